@@ -1,0 +1,5 @@
+import sys
+
+from layergen.cli import main
+
+sys.exit(main())

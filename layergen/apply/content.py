@@ -1,0 +1,71 @@
+"""The content of owned files: its digest, and how two versions differ."""
+
+from __future__ import annotations
+
+import difflib
+import hashlib
+import io
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+from layergen.bitbake.syntax import split_lines
+
+Content = bytes | Path
+
+_CHUNK = 1 << 20
+_MAX_DIFFED = 1 << 20
+
+
+def opened(content: Content) -> BinaryIO:
+    return io.BytesIO(content) if isinstance(content, bytes) else content.open("rb")
+
+
+def _is_binary(start: bytes) -> bool:
+    return b"\0" in start[:8000]  # as git decides it
+
+
+def digest(content: Content) -> str:
+    """Line ends do not count in a text, since git may change them at any checkout."""
+    total = hashlib.sha256()
+    with opened(content) as stream:
+        chunk = stream.read(_CHUNK)
+        binary = _is_binary(chunk)
+        while chunk:
+            if chunk.endswith(b"\r"):
+                chunk += stream.read(1)
+            total.update(chunk if binary else chunk.replace(b"\r\n", b"\n"))
+            chunk = stream.read(_CHUNK)
+    return total.hexdigest()
+
+
+def digest_on_disk(path: Path) -> str | None:
+    """None if nothing is there; empty if it is no regular file."""
+    if os.path.isfile(path):
+        return digest(path)
+    return "" if os.path.lexists(path) else None
+
+
+def same_shebang(first: Content, second: Content) -> bool:
+    """In a script the line ends do count: with CRLF it has a "bad interpreter"."""
+    with opened(first) as one, opened(second) as other:
+        line = one.readline(256)
+        return not line.startswith(b"#!") or line == other.readline(256)
+
+
+def diff(label: str, old: Content | None, new: Content | None) -> Iterator[str]:
+    """A unified diff, without line ends."""
+    names = ("/dev/null" if old is None else f"a/{label}", "/dev/null" if new is None else f"b/{label}")
+    sides = []
+    for content in (old, new):
+        with opened(content or b"") as stream:
+            sides.append(stream.read(_MAX_DIFFED + 1))
+    if any(_is_binary(side) or len(side) > _MAX_DIFFED for side in sides):
+        yield f"Binary files {names[0]} and {names[1]} differ"
+        return
+    before, after = (split_lines(side.decode(errors="replace").replace("\r\n", "\n")) for side in sides)
+    for line in difflib.unified_diff(before, after, *names):
+        yield line.rstrip("\r\n")
+        if not line.endswith(("\n", "\r")):
+            yield "\\ No newline at end of file"

@@ -1,0 +1,52 @@
+"""What a plan means for the project's git history."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from layergen import git
+from layergen.apply.content import digest_on_disk
+from layergen.apply.editor import Edit
+from layergen.apply.plan import Plan
+from layergen.diagnostics import BadInput, Finding, Location, counted, short
+
+
+def ignored_files(plan: Plan) -> Iterator[Finding]:
+    """A project that git ignores as a whole, as build directories often are, is no news."""
+    needed = [*map(plan.site.path, (*plan.after.files, *plan.after.shared)), plan.record_path]
+    ignored = git.ignored([*needed, plan.site.home / "probe"]) if plan.keeps_record else set()
+    if ignored and plan.site.home / "probe" not in ignored:
+        first, *others = sorted(ignored)
+        message = "git ignores this file" + (f" and {counted(len(others), 'other')}" if others else "")
+        hint = "a fresh clone will not build; except it in .gitignore, or use 'git add --force'"
+        yield Finding(Location(first), "warning", "git-ignored", message, hint)
+
+
+def check_can_commit(plans: Sequence[Plan]) -> None:
+    tops = {top for plan in plans if (top := git.work_tree_of(plan.record_path))}
+    if not tops:
+        raise BadInput(f"--commit: {short(plans[-1].site.root)} is in no git repository")
+    for top in tops:
+        git.check_can_commit(top)
+
+
+def commit(plans: Sequence[Plan], message: str) -> list[str]:
+    whole: list[Path] = []
+    partly: dict[Path, git.Rewrite] = {}
+    for plan in plans:
+        # The record comes with all that it lists, even if an earlier run wrote that and did not commit.
+        whole += map(plan.site.path, (*plan.after.files, *(key for key in plan.after.shared if _is_ours(plan, key))))
+        whole += [plan.record_path, *map(plan.site.record_path, plan.peers_to_update)]
+        whole += (move.source for move in plan.backups if not move.source.is_dir())
+        whole += (change.path for change in plan.changes if not change.is_users or change.old is None)
+        partly |= {path: _rewrite(edit) for path, edit in plan.edits.items() if path not in whole}
+    return git.commit(whole, partly, message)
+
+
+def _is_ours(plan: Plan, key: str) -> bool:
+    return digest_on_disk(plan.site.path(key)) in plan.after.shared[key]
+
+
+def _rewrite(edit: Edit) -> git.Rewrite:
+    return lambda data: edit.applied_to(data).data

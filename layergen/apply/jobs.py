@@ -1,0 +1,128 @@
+"""Where a rendered layer goes: into a folder of its own, or into a project."""
+
+from __future__ import annotations
+
+import os
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from layergen.apply.plan import Wanted
+from layergen.apply.record import read_records
+from layergen.apply.site import Site
+from layergen.bitbake.syntax import read_text
+from layergen.diagnostics import BadInput, Finding, Location, short
+from layergen.manifest.target import Target
+from layergen.project import Project, YoctoBuild, enclosing_project
+from layergen.project.layer import DiskLayer
+from layergen.render.kas import kas_include
+from layergen.render.layer import File, Layer, Line
+from layergen.render.scaffold import stand_alone
+
+
+@dataclass(frozen=True)
+class Job:
+    site: Site
+    wanted: Wanted
+    findings: list[Finding] = field(default_factory=list)
+
+    @property
+    def lock(self) -> Path:
+        """A stand-alone layer's folder may not exist yet, so its parent stands in."""
+        return self.site.root if self.site.shared_files else self.site.root.parent
+
+
+def generating(target: Target, layer: Layer, folder: Path) -> Job:
+    site = Site.of_layer(folder)
+    if os.path.lexists(site.root) and not site.root.is_dir():
+        raise BadInput(f"{short(site.root)} is no folder")
+    project = enclosing_project(site.root)
+    if project and project.layer_folder(target.layer_name) == site.root and project.flow == "petalinux":
+        raise BadInput(f"{short(site.root)} is the layer of a {project.title}", "use 'layergen apply' there")
+    findings = []
+    if re.search(r"\s", str(site.root)):
+        message = "BitBake cannot use a layer whose path holds a space"
+        findings.append(
+            Finding(Location(site.root), "warning", "layer-path", message, "move it, or use 'layergen apply'")
+        )
+    return Job(site, Wanted(target.name, _placed(stand_alone(layer, target), site.root), layer=site.root), findings)
+
+
+def removing(project: Project, name: str) -> Job:
+    return Job(Site.of_project(project), Wanted(name))
+
+
+def applying(target: Target, layer: Layer, project: Project, layer_dir: Path | None = None) -> list[Job]:
+    site, folder, lines = Site.of_project(project), layer_folder(target, project, layer_dir), layer.lines
+    for path in (project.root, project.root.resolve(), folder):
+        _check_path(path)
+    jobs, files = [], _placed(layer, folder)
+    if layer_dir or folder != project.layer_folder(target.layer_name):
+        # It may serve other builds, so it has a record of its own and outlives this one.
+        jobs, files = [generating(target, layer, folder)], {}
+    findings = []
+    if isinstance(project, YoctoBuild):
+        lines = [*lines, *_listing(target, project, folder)]
+        if project.made_by_kas:
+            include = kas_include_path(project.root, target.name)
+            files[include], lines = File(kas_include(target, lines), target.at("name")), []
+            message = "kas overwrites the conf files, so this include carries their lines"
+            findings.append(Finding(Location(include), "note", "kas", message, f"run: {kas_command(include)}"))
+    return [*jobs, Job(site, Wanted(target.name, files, lines, None if jobs else folder), findings)]
+
+
+def kas_include_path(build: Path, name: str) -> Path:
+    return build / f"layergen-{name}.kas.yml"
+
+
+def kas_command(include: Path) -> str:
+    return f"kas checkout YOUR-KAS-FILE.yml:{short(include)}"
+
+
+def layer_folder(target: Target, project: Project, layer_dir: Path | None = None) -> Path:
+    """A layer that was once named by --layer-dir is found again through BBLAYERS."""
+    if not isinstance(project, YoctoBuild):
+        if layer_dir:
+            raise BadInput("--layer-dir is for Yocto builds: PetaLinux reads the fragment only from meta-user")
+        return project.layer_folder(target.layer_name)
+    listed = (layer.root for layer in project.layers if Site.of_layer(layer.root).record_path(target.name).is_file())
+    return Path(os.path.abspath(layer_dir)) if layer_dir else next(listed, project.layer_folder(target.layer_name))
+
+
+def _placed(layer: Layer, folder: Path) -> dict[Path, File]:
+    return {folder / name: file for name, file in layer.files.items()}
+
+
+def _check_path(path: Path) -> None:
+    if odd := re.search(r"""[\s"'$\\:]""", str(path)):
+        what = "a space" if odd[0].isspace() else f"the character {odd[0]}"
+        raise BadInput(
+            f"the path {path} holds {what}, which BitBake and PetaLinux cannot work with", "move or rename it"
+        )
+
+
+def _listing(target: Target, project: YoctoBuild, folder: Path) -> list[Line]:
+    """The line for bblayers.conf, unless the user has listed the layer already."""
+    # Not `+=`: bitbake-layers adds new layers to the last plain assignment, which would then be ours.
+    separator = ":" if target.release.colons else "_"
+    text = f'BBLAYERS{separator}append = " ${{TOPDIR}}/{os.path.relpath(folder, project.root)}"'
+    own_layers = {folder.resolve()}
+    own_layers |= {layer.root.resolve() for layer in project.layers if _is_recorded(project, target.name, layer)}
+    for collection in DiskLayer(folder).collections or [target.layer_name]:
+        other = project.collections.get(collection)
+        if other and other.root.resolve() not in own_layers:
+            raise BadInput(
+                f"the build already has a layer called {collection}, at {short(other.root)}",
+                f"pass --layer-dir {short(other.root)} to use it, or set 'layer.name' in the manifest",
+            )
+    listed = any(layer.root.resolve() == folder.resolve() for layer in project.layers)
+    if listed and text not in read_text(project.shared_file("bblayers.conf")):
+        return []
+    return [Line("bblayers.conf", text, target.at("layer"))]
+
+
+def _is_recorded(project: Project, name: str, layer: DiskLayer) -> bool:
+    """Whether this manifest put the layer into the build, and will take it out when it moves."""
+    record = read_records(Site.of_project(project)).get(name)
+    entries = record.edits["bblayers.conf"].lines if record and "bblayers.conf" in record.edits else ()
+    return any(key.endswith(f'/{os.path.relpath(layer.root, project.root)}"') for key in entries)

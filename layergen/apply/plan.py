@@ -1,0 +1,87 @@
+"""What has to change at a site. A plan is data: it is shown, or carried out."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from layergen.apply.content import Content, diff
+from layergen.apply.editor import Edit
+from layergen.apply.record import Record
+from layergen.apply.site import Site
+from layergen.diagnostics import Finding
+from layergen.render.layer import File, Line
+
+
+@dataclass(frozen=True)
+class Wanted:
+    name: str
+    files: Mapping[Path, File] = field(default_factory=dict)
+    lines: Sequence[Line] = ()
+    layer: Path | None = None
+    """The layer that the files go into."""
+
+    @property
+    def is_nothing(self) -> bool:
+        return not self.files and not self.lines
+
+
+@dataclass(frozen=True)
+class Change:
+    path: Path
+    old: Content | None
+    new: Content | None
+    executable: bool = False
+    is_users: bool = False
+
+    @property
+    def verb(self) -> str:
+        if self.old is None or self.new is None:
+            return "create" if self.old is None else "delete"
+        return "edit" if self.is_users else "update"
+
+
+@dataclass(frozen=True)
+class Move:
+    source: Path
+    destination: Path
+
+
+@dataclass(frozen=True)
+class Conflict:
+    finding: Finding
+    change: Change | None = None
+    """From layergen's version to the one on disk, where that tells something."""
+
+
+@dataclass
+class Plan:
+    site: Site
+    before: Record
+    after: Record
+    recorded: bool
+    """Whether `before` is on disk."""
+    keeps_record: bool
+    changes: list[Change] = field(default_factory=list)
+    edits: dict[Path, Edit] = field(default_factory=dict)
+    """Of the user's files, whether or not they change."""
+    backups: list[Move] = field(default_factory=list)
+    restores: list[Move] = field(default_factory=list)
+    stale_folders: list[Path] = field(default_factory=list)
+    peers_to_update: dict[str, Record] = field(default_factory=dict)
+    conflicts: list[Conflict] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+
+    @property
+    def record_path(self) -> Path:
+        return self.site.record_path(self.after.name)
+
+    @property
+    def is_empty(self) -> bool:
+        if self.changes or self.backups or self.restores or self.conflicts:
+            return False
+        return self.recorded == self.keeps_record and (not self.recorded or self.before.says_the_same_as(self.after))
+
+    def diff(self, change: Change) -> Iterator[str]:
+        return diff(change.path.relative_to(self.site.root).as_posix(), change.old, change.new)

@@ -1,0 +1,200 @@
+"""Compare what is wanted with the disk and the records."""
+
+from __future__ import annotations
+
+import itertools
+import os
+from pathlib import Path
+
+from layergen.apply.content import Content, digest, digest_on_disk, same_shebang
+from layergen.apply.editor import Edit, key_of
+from layergen.apply.plan import Change, Conflict, Move, Plan, Wanted
+from layergen.apply.record import EditedFile, Record, read_records
+from layergen.apply.site import Site
+from layergen.bitbake.syntax import to_bytes
+from layergen.diagnostics import BadInput, Finding, Location, short
+from layergen.project.layer import DiskLayer, recipe_name
+from layergen.render.layer import File
+
+_FORCE = "--force, which keeps a copy"
+
+
+def make_plan(site: Site, wanted: Wanted, *, force: bool = False) -> Plan:
+    return _Planner(site, wanted, force).plan
+
+
+def _content(file: File) -> Content:
+    return file.content if isinstance(file.content, Path) else to_bytes(file.content)
+
+
+class _Planner:
+    def __init__(self, site: Site, wanted: Wanted, force: bool) -> None:
+        self.site, self.wanted, self.force = site, wanted, force
+        self.peers = read_records(site)
+        recorded = wanted.name in self.peers
+        self.own = self.peers.pop(wanted.name, Record(name=wanted.name))
+        self.after = Record(name=wanted.name, displaced=dict(self.own.displaced))
+        self.plan = Plan(site, self.own, self.after, recorded, keeps_record=not wanted.is_nothing)
+        self.owners = {key: name for name, peer in self.peers.items() for key in peer.files}
+        self.set_aside: set[Path] = set()
+
+        for path, file in wanted.files.items():
+            if not site.holds(path):
+                raise BadInput(f"{short(path)} would lie outside {short(site.root)}", "a folder on the way is a link")
+            (self._want_shared if file.shared else self._want_owned)(path, file)
+        self._find_namesakes()
+        for name in site.shared_files:
+            self._edit(name)
+        self._release_files()
+        self._settle_folders()
+        if wanted.is_nothing:
+            self._restore_displaced()
+
+    def _want_owned(self, path: Path, file: File) -> None:
+        key, content = self.site.key(path), _content(file)
+        new, present = digest(content), digest_on_disk(path)
+        known = self.own.files.get(key) or self.own.shared.get(key)
+        if key in self.owners:
+            self._refuse(path, f"this file belongs to the manifest '{self.owners[key]}'", "rename one of the two")
+            return
+        if present == new and not known:
+            return  # It was here before, so it has to stay after `remove`.
+        self.after.files[key] = [new]
+        if present is None:
+            self._create(path, file)
+        elif present == new or (known and present in known):
+            if present != new or not same_shebang(content, path) or (file.executable and not os.access(path, os.X_OK)):
+                self.plan.changes.append(Change(path, path, content, file.executable))
+        else:
+            if known:
+                change = Change(path, content, path) if present else None
+                self._in_the_way(
+                    path, "this file was edited by hand", f"move the edit into the manifest, or use {_FORCE}", change
+                )
+            else:
+                self._in_the_way(
+                    path, "layergen does not own this file", f"move it away, or use {_FORCE}", foreign=True
+                )
+            self.plan.changes.append(Change(path, path if present else None, content, file.executable))
+
+    def _want_shared(self, path: Path, file: File) -> None:
+        """A claim's first digest is what this manifest wanted. The rest are what others wrote."""
+        key, new, present = self.site.key(path), digest(_content(file)), digest_on_disk(path)
+        own = self.own.shared.get(key) or self.own.files.get(key, [])
+        known = [*own, *(value for peer in self.peers.values() for value in peer.shared.get(key, ()))]
+        outdated = own and (own[0] != new or not self.own.complete)
+        if present is None or (outdated and present != new and present in known):
+            if present is None:
+                self._create(path, file)
+            else:
+                self.plan.changes.append(Change(path, path, _content(file)))
+            self.after.shared[key] = [new]
+            for name, peer in self.peers.items():
+                if key in peer.shared and new not in peer.shared[key]:
+                    peer.shared[key].append(new)
+                    self.plan.peers_to_update[name] = peer
+        elif known:
+            self.after.shared[key] = list(dict.fromkeys([new, *own, *([present] if present in known else [])]))
+
+    def _create(self, path: Path, file: File) -> None:
+        nearest = next(filter(os.path.lexists, path.parents))
+        if not os.path.isdir(nearest):
+            self._in_the_way(nearest, "a folder is needed here", f"move it away, or use {_FORCE}", foreign=True)
+        self.plan.changes.append(Change(path, None, _content(file), file.executable))
+
+    def _find_namesakes(self) -> None:
+        """BitBake would build one of two recipes of the same name, and not say which."""
+        names = {recipe_name(path): file for path, file in self.wanted.files.items() if path.suffix == ".bb"}
+        for path in DiskLayer(self.wanted.layer).recipes() if self.wanted.layer and names else ():
+            key, name = self.site.key(path), recipe_name(path)
+            if name not in names or path in self.wanted.files or key in self.own.files or key in self.own.shared:
+                continue
+            message = f"the recipe '{name}' is also made by {names[name].origin}"
+            if key in self.owners:
+                self._refuse(path, message, f"this one belongs to the manifest '{self.owners[key]}'; rename one")
+            else:
+                self._in_the_way(path, message, f"remove or rename one of them, or use {_FORCE}", foreign=True)
+
+    def _edit(self, name: str) -> None:
+        path = self.site.shared_files[name]
+        lines = {key_of(name, line.text) or line.text: line for line in self.wanted.lines if line.file == name}
+        if not lines and name not in self.own.edits:
+            return
+        peers = {owner: peer.edits[name] for owner, peer in self.peers.items() if name in peer.edits}
+        for (owner, state), (key, line) in itertools.product(peers.items(), lines.items()):
+            if key in state.lines and line.text not in state.lines[key].written:
+                message = f"the manifest '{owner}' wants {state.lines[key].written[-1]}, and {line.origin} {line.text}"
+                self._refuse(path, message, "make them agree")
+        if os.path.lexists(path) and not os.path.isfile(path):
+            raise BadInput(f"{short(path)} is a dangling link, or no regular file")
+        old = path.read_bytes() if os.path.isfile(path) else None
+        texts = {key: line.text for key, line in lines.items()}
+        edit = Edit(name, texts, self.own.edits.get(name, EditedFile()), list(peers.values()))
+        self.plan.edits[path] = edit
+        edited = edit.applied_to(old)
+        if lines:
+            self.after.edits[name] = edited.state
+        if edited.data != old:
+            self.plan.changes.append(Change(path, old, edited.data, is_users=True))
+        for lost in edited.overruled:
+            message = f"'{lost.text}' gives way to '{texts[lost.key]}' from {lines[lost.key].origin}"
+            hint = "'layergen remove' puts it back"
+            self.plan.findings.append(Finding(Location(path, lost.line), "warning", "overridden", message, hint))
+
+    def _release_files(self) -> None:
+        for key, known in (self.own.files | self.own.shared).items():
+            path = self.site.path(key)
+            if path in self.wanted.files or self.set_aside.intersection((path, *path.parents)):
+                continue
+            if any(key in peer.shared for peer in self.peers.values()):
+                continue
+            present = digest_on_disk(path)
+            if present in known:
+                self.plan.changes.append(Change(path, path, None))
+            elif present is not None and key in self.own.files and not self._is_restored(key):
+                self._in_the_way(
+                    path, "this file is to go, but was edited by hand", f"delete it yourself, or use {_FORCE}"
+                )
+
+    def _is_restored(self, key: str) -> bool:
+        """An interrupted `remove` may already have put the user's own file back."""
+        return key in self.own.displaced and not os.path.lexists(self.site.path(self.own.displaced[key]))
+
+    def _settle_folders(self) -> None:
+        kept = [*map(self.site.path, (*self.after.files, *self.after.shared))]
+        kept += (self.site.shared_files[name] for name in self.after.edits)
+        needed = {parent for path in kept for parent in path.parents}
+        made = {self.site.path(key) for record in (self.own, *self.peers.values()) for key in record.folders}
+        ours = (folder for folder in needed if folder in made or not os.path.isdir(folder))
+        below_root = (folder for folder in ours if self.site.root in folder.parents)
+        self.after.folders = sorted(map(self.site.key, below_root))
+        self.plan.stale_folders = sorted(set(map(self.site.path, self.own.folders)) - needed, reverse=True)
+
+    def _restore_displaced(self) -> None:
+        vacated = {change.path for change in self.plan.changes if change.new is None} | self.set_aside
+        for key, backup in self.own.displaced.items():
+            path = self.site.path(key)
+            free = not os.path.lexists(path) or path in vacated or path in self.plan.stale_folders
+            if free and os.path.lexists(self.site.path(backup)):
+                self.plan.restores.append(Move(self.site.path(backup), path))
+
+    def _refuse(self, path: Path, message: str, hint: str, change: Change | None = None) -> None:
+        self.plan.conflicts.append(Conflict(Finding(Location(path), "error", "conflict", message, hint), change))
+
+    def _in_the_way(
+        self, path: Path, message: str, hint: str, change: Change | None = None, foreign: bool = False
+    ) -> None:
+        if path in self.set_aside:
+            return
+        self.set_aside.add(path)
+        if not self.force:
+            self._refuse(path, message, hint, change)
+            return
+        # The suffix keeps any BBFILES pattern from finding the copy.
+        inside = f"{path.relative_to(self.site.root)}.orig"
+        backups = (self.site.backups / str(number) / inside for number in itertools.count(1))
+        backup = next(itertools.filterfalse(os.path.lexists, backups))
+        self.plan.backups.append(Move(path, backup))
+        key = self.site.key(path)
+        if foreign or self._is_restored(key):
+            self.after.displaced[key] = self.site.key(backup)

@@ -1,0 +1,81 @@
+"""Settings of the user's and of the manifest's that undo each other."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from layergen.bitbake.overrides import Name, split_name
+from layergen.bitbake.syntax import Statement, parse
+from layergen.diagnostics import Finding, Location
+from layergen.manifest.target import Target
+from layergen.project import Project
+from layergen.render.fragment import fragment_path
+from layergen.render.layer import Layer
+
+_ADDING = ("+=", "=+", ".=", "=.")
+
+
+@dataclass(frozen=True)
+class _Side:
+    statement: Statement
+    name: Name
+    location: Location
+    order: int
+    whose: str
+
+    @property
+    def words(self) -> list[str]:
+        return self.statement.value.split()
+
+    @property
+    def scope(self) -> set[str]:
+        return set(self.name.overrides) - {"forcevariable"}
+
+    @property
+    def strength(self) -> tuple[bool, int, int, int]:
+        """The first `?=` wins; of all other assignments the last."""
+        operator = self.statement.operator
+        rank = {"??=": 0, "?=": 1}.get(operator, 2)
+        order = -self.order if operator == "?=" else self.order
+        return (
+            len(self.name.overrides) > 1,
+            2 * ("forcevariable" in self.name.overrides) + bool(self.scope),
+            rank,
+            order,
+        )
+
+
+def clashes(target: Target, layer: Layer, project: Project) -> Iterator[Finding]:
+    variables = project.configuration(skip=fragment_path(target.name))
+    position = len(variables.settings) if variables.skipped_at is None else variables.skipped_at
+    theirs: dict[str, list[_Side]] = {}
+    for index, setting in enumerate(variables.settings):
+        side = _Side(setting.statement, setting.name, setting.location, 2 * index + 1, "the project's")
+        theirs.setdefault(setting.name.base, []).append(side)
+    for line in (line for lines in layer.conf.values() for line in lines):
+        for statement in parse(line.text).statements:
+            ours = _Side(
+                statement, split_name(statement.name, colons=True), line.origin, 2 * position, "the manifest's"
+            )
+            for other in (
+                theirs.get(ours.name.base, ()) if statement.kind == "assignment" and not statement.flag else ()
+            ):
+                # A weak default is there to be overridden, and another recipe's setting is not in the way.
+                recipes = {part for part in ours.scope | other.scope if part.startswith("pn-")}
+                if len(recipes) < 2 and not (other.statement.operator in ("?=", "??=") and statement.operator == "="):
+                    yield from _undoes(ours, other)
+                    yield from _undoes(other, ours)
+
+
+def _undoes(winner: _Side, loser: _Side) -> Iterator[Finding]:
+    if winner.name.operation == "remove":
+        lost = [word for word in loser.words if word in winner.words and loser.name.operation != "remove"]
+        effect = f"removes {' '.join(lost)} from" if lost else ""
+    elif winner.name.operation or loser.name.operation or (winner.statement.operator in _ADDING and not winner.scope):
+        effect = ""
+    else:
+        effect = "overrides" if winner.words != loser.words and winner.strength > loser.strength else ""
+    if effect:
+        message = f"{winner.whose} {winner.statement.name} at {winner.location} {effect} this {loser.name.base}"
+        yield Finding(loser.location, "warning", "overridden", message, "drop one of the two settings")

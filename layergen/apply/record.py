@@ -1,0 +1,113 @@
+"""The record of what one manifest put into a site. docs/record.md describes the format."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from layergen import __version__
+from layergen.apply.site import Site
+from layergen.diagnostics import BadInput, short
+
+FORMAT = 1
+
+Digests = Annotated[list[str], Field(min_length=1)]
+
+
+class LineClaim(BaseModel):
+    model_config = ConfigDict(extra="forbid", defer_build=True)
+
+    written: Annotated[list[str], Field(min_length=1)]
+    before: list[str]
+
+
+class EditedFile(BaseModel):
+    model_config = ConfigDict(extra="forbid", defer_build=True)
+
+    lines: dict[str, LineClaim] = {}
+    created: bool = False
+    unterminated: str | None = None
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(extra="forbid", defer_build=True)
+
+    format: int = FORMAT
+    layergen: str = __version__
+    name: str
+    complete: bool = True
+    files: dict[str, Digests] = {}
+    shared: dict[str, Digests] = {}
+    folders: list[str] = []
+    edits: dict[str, EditedFile] = {}
+    displaced: dict[str, str] = {}
+
+    def to_bytes(self) -> bytes:
+        return (json.dumps(self.model_dump(), indent=2) + "\n").encode()
+
+    def says_the_same_as(self, other: Record) -> bool:
+        return self.model_copy(update={"layergen": other.layergen}).to_bytes() == other.to_bytes()
+
+    def on_the_way_to(self, final: Record) -> Record:
+        """What to keep on disk while the site may be in either state, or anywhere between."""
+        both = self.model_copy(deep=True, update={"complete": False, "layergen": __version__})
+        for claims, new in ((both.files, final.files), (both.shared, final.shared)):
+            claims.update({key: _union(claims.get(key, []), digests) for key, digests in new.items()})
+        both.folders = _union(both.folders, final.folders)
+        both.displaced |= final.displaced
+        for name, edited in final.edits.items():
+            old = both.edits.setdefault(name, EditedFile())
+            old.created |= edited.created
+            old.unterminated = edited.unterminated or old.unterminated
+            for key, claim in edited.lines.items():
+                earlier = old.lines[key].written if key in old.lines else []
+                old.lines[key] = LineClaim(written=_union(earlier, claim.written), before=claim.before)
+        return both
+
+
+def _union(first: list[str], second: list[str]) -> list[str]:
+    return list(dict.fromkeys(first + second))
+
+
+def read_records(site: Site) -> dict[str, Record]:
+    """All of them: what one manifest may touch depends on what the others hold."""
+    paths = sorted(site.records.glob("*.json")) if site.records.is_dir() else []
+    return {path.stem: _read(path, site) for path in paths}
+
+
+def _read(path: Path, site: Site) -> Record:
+    def refusal(cause: str, hint: str = "restore it from version control; nothing was changed") -> BadInput:
+        return BadInput(f"the record {short(path)} {cause}", hint)
+
+    try:
+        data = json.loads(path.read_bytes())
+    except (ValueError, RecursionError) as error:
+        raise refusal(f"is damaged: {error}") from None
+    if not isinstance(data, dict) or not isinstance(data.get("format"), int):
+        raise refusal("is damaged: it states no format")
+    if data["format"] != FORMAT:
+        raise refusal(
+            f"has format {data['format']}, and layergen {__version__} reads format {FORMAT}", "upgrade layergen"
+        )
+    try:
+        record = Record.model_validate(data, strict=True)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise refusal(f"is damaged: {'.'.join(map(str, first['loc']))}: {first['msg']}") from None
+    if record.name != path.stem:
+        raise refusal(f"belongs to '{record.name}'", f"rename it to {record.name}.json")
+    for key in (*record.files, *record.shared, *record.folders, *record.displaced, *record.displaced.values()):
+        if "\0" in key or Path(key).is_absolute() or not site.holds(site.path(key)):
+            raise refusal(f"names a path outside {short(site.root)}: {key!r}")
+    for backup in record.displaced.values():
+        if not site.path(backup).is_relative_to(site.backups):
+            raise refusal(f"names a backup outside {short(site.backups)}: {backup!r}")
+    for name in record.edits:
+        if not site.shared_files:
+            raise refusal("is that of a project", "use 'layergen apply' here")
+        if name not in site.shared_files:
+            raise refusal(f"names a file that layergen does not edit: {name!r}")
+    return record

@@ -1,0 +1,55 @@
+"""A place that layergen keeps in line with a manifest."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from layergen.project import PetaLinuxProject, Project
+from layergen.project.base import RECORDS
+from layergen.project.petalinux import SHARED_FILES
+
+
+@dataclass(frozen=True)
+class Site:
+    root: Path
+    """Nothing outside it is ever owned."""
+    home: Path
+    """Holds the records' folder. A record's paths are relative to it."""
+    shared_files: Mapping[str, Path] = field(default_factory=dict)
+
+    @classmethod
+    def of_layer(cls, folder: Path) -> Site:
+        return cls(Path(os.path.abspath(folder)), Path(os.path.abspath(folder)))
+
+    @classmethod
+    def of_project(cls, project: Project) -> Site:
+        names = SHARED_FILES if isinstance(project, PetaLinuxProject) else ("local.conf", "bblayers.conf")
+        return cls(project.root, project.record_home, {name: project.shared_file(name) for name in names})
+
+    @property
+    def records(self) -> Path:
+        return self.home / RECORDS
+
+    @property
+    def backups(self) -> Path:
+        return self.records / "backup"
+
+    def record_path(self, name: str) -> Path:
+        return self.records / f"{name}.json"
+
+    def path(self, key: str) -> Path:
+        return Path(os.path.normpath(self.home / key))
+
+    def key(self, path: Path) -> str:
+        return os.path.relpath(path, self.home)
+
+    def holds(self, path: Path) -> bool:
+        """By name, and once links are followed. The home itself may be a link to elsewhere."""
+        if path == self.home:
+            return True
+        real = Path(os.path.realpath(path.parent))
+        inside = any(real.is_relative_to(os.path.realpath(top)) for top in (self.root, self.home))
+        return inside and path.is_relative_to(self.root) and ".git" not in path.relative_to(self.root).parts

@@ -1,0 +1,1 @@
+"""BitBake's language: its statements, overrides, quoting, variables and recipes."""

@@ -1,0 +1,62 @@
+"""Override syntax: `RDEPENDS:${PN}:append` from honister on, `RDEPENDS_${PN}_append` before."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+from layergen.bitbake.syntax import Statement, parse, split_lines
+
+OPERATIONS = ("append", "prepend", "remove")
+
+# Their suffix is part of the name, in either syntax.
+_SUFFIXED = re.compile(
+    r"(?:PREFERRED_(?:R?PROVIDER|VERSION)|REQUIRED_VERSION|BBFILE_(?:PATTERN(?:_IGNORE_EMPTY)?|PRIORITY)"
+    r"|LAYER(?:DEPENDS|RECOMMENDS|VERSION|SERIES_COMPAT)|VIRTUAL-RUNTIME|FEATURE_PACKAGES)_"
+)
+_FUNCTION = r"pkg_(?:pre|post)(?:inst|rm)(?:_ontarget)?"
+_VARIABLE = re.compile(rf"{_FUNCTION}|(?:[A-Z0-9${{}}]+(?:_(?=[A-Z0-9]))?)+(?=_[a-z$]|$)")
+_OPERATION = re.compile(rf"_({'|'.join(OPERATIONS)})(?=$|[_:])")
+# An underscore that is part of an override's own name.
+_INNER_UNDERSCORE = r"\$\{[^}]*\}|x86_64"
+
+
+@dataclass(frozen=True)
+class Name:
+    """A variable's or function's name, taken apart."""
+
+    base: str
+    operation: str = ""
+    overrides: tuple[str, ...] = ()
+
+
+def split_name(name: str, *, colons: bool) -> Name:
+    """Take a name apart as a BitBake with or without the colon syntax would."""
+    base, *parts = re.split(r":(?![^{]*\})", name if colons else to_colons(name))
+    operation = next((part for part in parts if part in OPERATIONS), "")
+    return Name(base, operation, tuple(part for part in parts if part != operation))
+
+
+def to_colons(name: str) -> str:
+    """A name in the old syntax, rewritten. By convention variables are upper case and overrides are not."""
+    variable = None if _SUFFIXED.match(name) else _VARIABLE.match(name.partition(":")[0])
+    operation = _OPERATION.search(name)
+    ends = [end for end in (variable and variable.end(), operation and operation.start()) if end]
+    if not ends:
+        return name
+    head, tail = name[: min(ends)], name[min(ends) :]
+    return head + re.sub(rf"{_INNER_UNDERSCORE}|_", lambda part: ":" if part[0] == "_" else part[0], tail)
+
+
+def renamed(line: str, statement: Statement, name: str) -> str:
+    """The first line of a statement, under another name."""
+    return line.replace(statement.name, name, 1)
+
+
+def with_underscores(text: str) -> str:
+    """Metadata in the colon syntax, rewritten for a BitBake that lacks it."""
+    lines = split_lines(text)
+    for statement in parse(text).statements:
+        first = statement.line - 1
+        lines[first] = renamed(lines[first], statement, statement.name.replace(":", "_"))
+    return "".join(lines)

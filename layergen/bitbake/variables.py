@@ -1,0 +1,162 @@
+"""Enough of BitBake's data store to read configuration without running it.
+
+Inline Python and conditional overrides are not evaluated. What they would decide stays unknown.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from layergen.bitbake.overrides import Name, split_name
+from layergen.bitbake.syntax import Statement, parse_file
+from layergen.diagnostics import Location
+
+_REFERENCE = re.compile(r"\$\{([-\w+./~:]+)\}")
+# How many vendors' bblayers.conf finds its own checkout.
+_BESIDE_FILE = re.compile(
+    r"\$\{@os\.path\.abspath\(os\.path\.dirname\(d\.getVar\('FILE'(?:, *True)?\)\) *\+ *'([./]*)'\)\}"
+)
+_MAX_VALUE = 1 << 20
+
+
+@dataclass(frozen=True)
+class Setting:
+    """An assignment, and where it stands."""
+
+    path: Path
+    statement: Statement
+    name: Name
+
+    @property
+    def location(self) -> Location:
+        return Location(self.path, self.statement.line)
+
+    @property
+    def is_default(self) -> bool:
+        return self.statement.operator in ("?=", "??=")
+
+
+def find_include(name: str, including: Path, search_path: Sequence[Path]) -> Path | None:
+    return next((path for base in (including.parent, *search_path) if os.path.isfile(path := base / name)), None)
+
+
+def is_literal(text: str) -> bool:
+    return "${" not in text
+
+
+class Variables:
+    def __init__(
+        self, known: Mapping[str, str] | None = None, search_path: Sequence[Path] = (), skip: str | None = None
+    ) -> None:
+        """`skip` is the start of the names of includes to leave out."""
+        self.settings: list[Setting] = []
+        self.skipped_at: int | None = None
+        """How many settings had been read when an include was left out."""
+        self._search_path = search_path
+        self._skip = skip
+        self._values = dict(known or {})
+        self._weak: dict[str, str] = {}
+        self._operations: dict[str, list[tuple[str, str]]] = {}
+        self._deciding: dict[str, Setting] = {}
+        self._read: set[Path] = set()
+
+    def read(self, path: Path) -> Variables:
+        """Take in a file, if it exists, and those it includes."""
+        if not os.path.isfile(path) or path.resolve() in self._read:
+            return self
+        self._read.add(path.resolve())
+        for statement in parse_file(path).statements:
+            if statement.kind == "assignment" and not statement.flag:
+                self.assign(Setting(path, statement, split_name(statement.name, colons=":" in statement.name)))
+            elif statement.kind == "directive" and statement.name in ("include", "require"):
+                for name in self.expand(statement.value).split():
+                    if self._skip and name.startswith(self._skip):
+                        self.skipped_at = len(self.settings)
+                    elif found := find_include(name, path, self._search_path):
+                        self.read(found)
+        return self
+
+    def assign(self, setting: Setting) -> None:
+        self.settings.append(setting)
+        statement, name = setting.statement, setting.name
+        value = _BESIDE_FILE.sub(lambda up: os.path.abspath(f"{setting.path.parent}{up[1]}"), statement.value)
+        if name.operation and not name.overrides:
+            self._operations.setdefault(name.base, []).append((name.operation, value))
+            return
+        key, before = statement.name, self._values.get(statement.name)
+        if setting.is_default and before is not None:
+            return
+        self._deciding[key] = setting
+        if statement.operator == "??=":
+            self._weak[key] = value
+            return
+        before = before or ""
+        self._values[key] = {
+            ":=": self.expand(value),
+            "+=": f"{before} {value}",
+            "=+": f"{value} {before}",
+            ".=": before + value,
+            "=.": value + before,
+        }.get(statement.operator, value)
+
+    def get(self, name: str) -> str:
+        return self.expand(self._unexpanded(name) or "")
+
+    def words(self, name: str) -> list[str]:
+        operations = self._operations.get(name, ())
+        removed = {word for kind, value in operations if kind == "remove" for word in self.expand(value).split()}
+        return [word for word in split_words(self.get(name)) if word not in removed]
+
+    def deciding(self, name: str) -> Setting | None:
+        """The assignment that had the last word on a variable."""
+        return self._deciding.get(name)
+
+    def mentions(self, name: str, word: str) -> Iterator[Location]:
+        """Where a word enters a variable."""
+        for setting in self.settings:
+            if name in (setting.name.base, setting.statement.name):
+                for written in setting.statement.value.split():
+                    if self.expand(written) == word:
+                        yield Location(setting.path, setting.statement.line_of(written))
+
+    def expand(self, text: str, within: frozenset[str] = frozenset()) -> str:
+        room = _MAX_VALUE
+
+        def value_of(reference: re.Match[str]) -> str:
+            nonlocal room
+            value = self._unexpanded(reference[1])
+            if value is None or reference[1] in within or len(within) > 16 or room < 0:
+                return reference[0]
+            value = self.expand(value, within | {reference[1]})
+            room -= len(value)
+            return value
+
+        return _REFERENCE.sub(value_of, text)
+
+    def _unexpanded(self, name: str) -> str | None:
+        value = self._values.get(name, self._weak.get(name))
+        for operation, operand in self._operations.get(name, ()):
+            if operation != "remove":
+                value = (value or "") + operand if operation == "append" else operand + (value or "")
+        return value
+
+
+def split_words(value: str) -> list[str]:
+    """Split at white space, but keep each `${...}` in one piece, whatever it holds."""
+    if "${@" not in value:
+        return value.split()
+    words, depth = [""], 0
+    for piece in re.split(r"(\$?\{|\}|\s+)", value):
+        if piece.isspace() and not depth:
+            words.append("")
+            continue
+        if piece == "${" or (depth and piece == "{"):
+            depth += 1
+        elif piece == "}" and depth:
+            depth -= 1
+        words[-1] += piece
+    return [word for word in words if word]

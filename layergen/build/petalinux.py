@@ -1,0 +1,145 @@
+"""Build with PetaLinux's commands, in the spellings that every release accepts."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+
+from layergen.build.image import check_contents, sd_card
+from layergen.build.steps import Action, Artifact, Builder, Command, Step, Unquoted, Values, shell_line
+from layergen.diagnostics import BadInput, Finding, Location, ToolFailed, closest, short
+from layergen.project import PetaLinuxProject
+from layergen.render.image import ROOT_SIZE, kickstart_path
+
+_IMAGES = "images/linux"
+_CARD = f"{_IMAGES}/petalinux-sdimage.wic"
+_RAMDISK = "ramdisk.cpio.gz.u-boot"
+_COMPRESSORS = {"xz": ("xz", "-T0"), "gz": ("gzip",), "bz2": ("bzip2",)}
+_USUAL_INSTALLS = (
+    "~/petalinux/{}",
+    "~/petalinux-{}",
+    "/opt/petalinux/{}",
+    "/opt/pkg/petalinux/{}",
+    "/opt/Xilinx/PetaLinux/{}/tool",
+    "/tools/Xilinx/PetaLinux/{}/tool",
+)
+
+
+class PetaLinuxBuilder(Builder):
+    tool = "petalinux-build"
+
+    @property
+    def _project(self) -> PetaLinuxProject | None:
+        return self.target.project if isinstance(self.target.project, PetaLinuxProject) else None
+
+    @property
+    def log(self) -> Path:
+        return self.root / "build/layergen.log"
+
+    @cached_property
+    def setup(self) -> list[str]:
+        enter = shell_line("cd", self.root if self._project else Unquoted('"$PROJECT"'))
+        if self.wrap:
+            # The host's installation, if it has one, is not the container's.
+            ready = f'command -v {self.tool} >/dev/null || ! test -f "$PETALINUX/settings.sh"'
+            return [f'{{ {ready} || source "$PETALINUX/settings.sh"; }}', enter]
+        if shutil.which(self.tool):
+            return [enter]
+        folders = [os.environ.get("PETALINUX"), *(place.format(self.target.release.name) for place in _USUAL_INSTALLS)]
+        scripts = (Path(folder, "settings.sh").expanduser().absolute() for folder in folders if folder)
+        return [*(shell_line("source", script) for script in list(filter(os.path.isfile, scripts))[:1]), enter]
+
+    def check_tools(self, host: Values) -> Iterator[Finding]:
+        assert self._project
+        release, version = self.target.release, host["TOOL_VERSION"]
+        # The tools compare their version with the project's metadata, if that states one, to the letter.
+        stated = self._project.version.text if self._project.version.text[:1].isdigit() else ""
+        if not host["TOOL_PATH"]:
+            hint = "source its settings.sh, set PETALINUX to its folder, or use --wrap for a container"
+            raise ToolFailed(f"PetaLinux {release.name} was not found", hint)
+        if not version:
+            message = "PETALINUX_VER is not set, so the tools' release was not checked"
+            yield Finding(Location(Path(host["TOOL_PATH"])), "warning", "host", message, "source their settings.sh")
+        elif not release.answers_to(version) or stated not in ("", version):
+            raise ToolFailed(
+                f"the tools are PetaLinux {version}, but the project is {stated or release.name}",
+                "source the settings.sh of the project's release; other tools would upgrade the project",
+            )
+        if not (self.root / ".petalinux").is_dir():
+            message = f"{short(self.root)} has no .petalinux folder, so the tools will not see a project there"
+            raise BadInput(message, f"run: {shell_line('mkdir', short(self.root / '.petalinux'))}")
+
+    def build(self) -> list[Step]:
+        configure = Command("Configure", "petalinux-config --silentconfig")
+        return [configure, Command("Build", "petalinux-build"), *self.package()]
+
+    def package(self) -> list[Step]:
+        image, steps = self.target.manifest.image, list[Step]()
+        if image.boot or "BOOT.BIN" in self._boot_sources:
+            arguments = [
+                word for word in image.boot or self.target.facts.boot_args if word not in ("--boot", "--force")
+            ]
+            steps.append(Command("Package BOOT.BIN", shell_line("petalinux-package", "--boot", *arguments, "--force")))
+        wic = ["petalinux-package", "--wic", "--bootfiles", " ".join(self._bootfiles)]
+        if kickstart := kickstart_path(self.target):
+            wic += ["--wks", f"project-spec/meta-user/{kickstart}"]
+        else:
+            wic += self.target.facts.wic_args
+        steps.append(Action("check that the boot files exist and the root file system fits", self._check_parts))
+        steps.append(Command("Package the SD image", shell_line(*wic)))
+        if image.wic.compress in _COMPRESSORS:
+            steps.append(Command("Compress", shell_line(*_COMPRESSORS[image.wic.compress], "--keep", "--force", _CARD)))
+        return [*steps, Action("check the image's package list", self._check_contents)]
+
+    def artifacts(self, values: Values) -> list[Artifact]:
+        compress = self.target.manifest.image.wic.compress
+        return [sd_card(self.root / (_CARD if compress == "none" else f"{_CARD}.{compress}"))]
+
+    @cached_property
+    def _bootfiles(self) -> list[str]:
+        if self.target.manifest.image.wic.bootfiles:
+            return list(self.target.manifest.image.wic.bootfiles)
+        project, facts = self._project, self.target.facts
+        names = list(facts.bootfiles)
+        if project and project.option("SUBSYSTEM_INITRAMFS_IMAGE_NAME") and project.has_ramdisk != (_RAMDISK in names):
+            names = [*names, _RAMDISK] if project.has_ramdisk else [name for name in names if name != _RAMDISK]
+        # Only AMD's own BSP builds a device tree for the carrier.
+        from_bsp = not project or (project.machine and project.machine.name in self.target.board.file.machines)
+        return [*names, *(facts.carrier_bootfiles if from_bsp else ())]
+
+    @property
+    def _boot_sources(self) -> list[str]:
+        return [entry.partition(";")[0] for entry in self._bootfiles]
+
+    def _check_parts(self, values: Values) -> Iterator[Finding]:
+        images, wic = self.root / _IMAGES, self.target.manifest.image.wic
+        built = sorted(os.listdir(images)) if images.is_dir() else []
+        for name in self._boot_sources:
+            if not any(images.glob(name.lstrip("/"))):
+                near = closest(name, built)
+                hint = (
+                    f"did you mean '{near[0]}'? Set image.wic.bootfiles"
+                    if near
+                    else "build first, or set image.wic.bootfiles"
+                )
+                message = f"the boot file {name} is not in {short(images)}"
+                yield Finding(self.target.at("image", "wic", "bootfiles", name), "error", "boot-file", message, hint)
+        archive = images / "rootfs.cpio"
+        size, room = archive.stat().st_size >> 20 if archive.is_file() else 0, wic.root_size or ROOT_SIZE
+        if size > room and not wic.wks:
+            message = f"the root file system holds {size} MiB, and its partition {room} MiB"
+            hint = f"set image.wic.root_size to {size * 13 // 10240 + 1}G or more"
+            yield Finding(self.target.at("image", "wic", "root_size"), "error", "root-size", message, hint)
+
+    def _check_contents(self, values: Values) -> Iterator[Finding]:
+        assert self._project
+        temporary = (
+            self._project.option_path("TMP_DIR_LOCATION")
+            if self._project.option("TMP_DIR_LOCATION")
+            else self.root / "build/tmp"
+        )
+        pkgdata = sorted(temporary.glob("pkgdata/*"))
+        return check_contents(self.root / _IMAGES / "rootfs.manifest", pkgdata, self.target, self.layer)

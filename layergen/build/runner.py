@@ -1,0 +1,81 @@
+"""Carry out a build's steps."""
+
+from __future__ import annotations
+
+import re
+import tempfile
+from collections import deque
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Protocol
+
+from layergen.build.steps import Action, Builder, Command, Step, shell_line
+from layergen.diagnostics import CheckFailed, Finding, ToolFailed, has_errors, short
+from layergen.process import run_logged
+
+_ANSWER = re.compile(r'(?:export )?([-\w/.+]+)="(.*)"')
+_TASKS = re.compile(r"Running (?:noexec |setscene )?task (\d+) of (\d+)")
+
+
+class Observer(Protocol):
+    def begin(self, title: str) -> None: ...
+    def output(self, line: str, tasks: tuple[int, int] | None) -> None: ...
+    def report(self, findings: Sequence[Finding]) -> None: ...
+
+
+class Runner:
+    def __init__(self, builder: Builder, observer: Observer) -> None:
+        self.builder = builder
+        self.observer = observer
+        self.values: dict[str, str] = {}
+        self._has_log = False
+
+    def run(self, steps: Sequence[Step]) -> None:
+        for step in steps:
+            if isinstance(step, Action):
+                self._act(step)
+            else:
+                self.observer.begin(step.title)
+                (self._ask if step.reads else self._tell)(step)
+
+    def _act(self, action: Action) -> None:
+        findings = list(action.run(self.values) or ())
+        if has_errors(findings):
+            raise CheckFailed(f"this step failed: {action.title}", findings=findings)
+        self.observer.report(findings)
+
+    def _tell(self, command: Command) -> None:
+        def on_line(line: str) -> None:
+            tasks = _TASKS.search(line)
+            self.observer.output(line, tasks and (int(tasks[1]), int(tasks[2])))
+
+        argv = self.builder.argv(command, self.values)
+        self._write_log(f"$ {shell_line(*argv)}\n".encode())
+        if status := run_logged(argv, self.builder.log, on_line):
+            raise self._failure(command, status)
+
+    def _ask(self, command: Command) -> None:
+        """The answers run to megabytes, so they reach the log only if the command fails."""
+
+        def on_line(line: str) -> None:
+            if (answer := _ANSWER.fullmatch(line)) and answer[1] in command.reads:
+                self.values[command.scope + answer[1]] = re.sub(r'\\([$"])', r"\1", answer[2])
+
+        argv = self.builder.argv(command, self.values)
+        with tempfile.NamedTemporaryFile() as answers:
+            if status := run_logged(argv, Path(answers.name), on_line):
+                self._write_log(f"$ {shell_line(*argv)}\n".encode() + answers.read())
+                raise self._failure(command, status)
+
+    def _write_log(self, data: bytes) -> None:
+        self.builder.log.parent.mkdir(parents=True, exist_ok=True)
+        with self.builder.log.open("ab" if self._has_log else "wb") as log:
+            log.write(data)
+        self._has_log = True
+
+    def _failure(self, command: Command, status: int) -> ToolFailed:
+        with self.builder.log.open(errors="replace") as log:
+            tail = "".join(deque(log, 10)).rstrip()
+        return ToolFailed(
+            f"'{command.title}' failed with exit status {status}:\n{tail}", f"the full log is {short(self.builder.log)}"
+        )

@@ -1,0 +1,106 @@
+"""What a build is made of."""
+
+from __future__ import annotations
+
+import re
+import shlex
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from layergen.diagnostics import Finding
+from layergen.manifest.target import Target
+from layergen.render.layer import Layer
+
+Values = Mapping[str, str]
+
+
+class Unquoted(str):
+    """A piece of shell that layergen wrote itself. All other words are quoted."""
+
+
+def shell_line(*words: str | Path) -> str:
+    return " ".join(word if isinstance(word, Unquoted) else _quoted(str(word)) for word in words)
+
+
+def _quoted(word: str) -> str:
+    return f'"{word}"' if re.fullmatch(r"[-\w.,/ ]* [-\w.,/ ]*", word, re.ASCII) else shlex.quote(word)
+
+
+@dataclass(frozen=True)
+class Command:
+    title: str
+    line: str
+    reads: tuple[str, ...] = ()
+    """The variables to take from its output, where they stand as NAME="value"."""
+    scope: str = ""
+    """Put before those variables' names, to keep apart what several commands answer."""
+
+
+@dataclass(frozen=True)
+class Action:
+    """What layergen does itself, with the values that commands have answered so far."""
+
+    title: str
+    run: Callable[[Values], Iterable[Finding] | None]
+
+
+Step = Command | Action
+
+
+@dataclass(frozen=True)
+class Artifact:
+    path: Path
+    flash: str
+    """The command that would write it to the board. layergen never runs it."""
+
+
+class Builder(ABC):
+    tool: str
+
+    def __init__(self, target: Target, layer: Layer, wrap: Sequence[str]) -> None:
+        self.target = target
+        self.layer = layer
+        self.wrap = wrap
+
+    @property
+    def root(self) -> Path:
+        assert self.target.project, "only a dry run does without a project"
+        return self.target.project.root
+
+    @property
+    @abstractmethod
+    def setup(self) -> list[str]:
+        """The shell lines that come before every command."""
+
+    @property
+    @abstractmethod
+    def log(self) -> Path: ...
+
+    @abstractmethod
+    def check_tools(self, host: Values) -> Iterable[Finding]: ...
+
+    @abstractmethod
+    def build(self) -> list[Step]: ...
+
+    @abstractmethod
+    def package(self) -> list[Step]: ...
+
+    @abstractmethod
+    def artifacts(self, values: Values) -> list[Artifact]: ...
+
+    def argv(self, command: Command, values: Values) -> list[str]:
+        given = [f"{name}={shlex.quote(value)}" for name, value in values.items() if f"${name}" in command.line]
+        return [*self.wrap, "bash", "-c", " && ".join([*self.setup, *given, command.line])]
+
+    def script(self, steps: Sequence[Step]) -> list[str]:
+        """The steps as a shell would be given them."""
+        lines = [] if self.wrap else list(self.setup)
+        for step in steps:
+            if isinstance(step, Action):
+                lines.append(f"# layergen: {step.title}")
+                continue
+            line = shell_line(*self.argv(step, {})) if self.wrap else step.line
+            lines.append(line + (f"  # for {', '.join(step.reads)}" if step.reads else ""))
+        return lines

@@ -1,0 +1,1 @@
+"""What differs between boards and releases, as data."""

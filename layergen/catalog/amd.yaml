@@ -1,0 +1,62 @@
+# AMD releases, oldest first. An entry lists only what changed since the one above it.
+# The keys are those of AmdRelease and OverlayClass in releases.py.
+
+- name: 2019.1
+  series: thud
+  lint_only: true
+  flows: [petalinux, yocto]
+- name: 2019.2
+- name: 2020.1
+  series: zeus
+- name: 2020.2
+  lint_only: false
+  overlay:
+    bbclass: fpgamanager_custom
+    collection: xilinx-tools
+    inputs: [bit+source]
+    installed_suffix: .bit.bin
+    shell_json: ignored
+    switches: {FPGA_MNGR_RECONFIG_ENABLE: "1"}
+    opens_machines: true
+    several_sources: false
+    matches_substrings: true
+    needs_machine_feature: false
+- name: 2020.2.2
+  calls_itself: [2020.2]
+- name: 2021.1
+  series: gatesgarth
+  calls_itself: []
+  overlay:
+    shell_json: required
+    switches: null
+    needs_machine_feature: true
+- name: 2021.2
+- name: 2022.1
+  series: honister
+  overlay:
+    collection: xilinx
+- name: 2022.2
+- name: 2023.1
+  series: langdale
+  overlay:
+    inputs: [bit+source, bit+dtbo, bin+dtbo, pdi+source, pdi+dtbo]
+    shell_json: optional
+    opens_machines: false
+- name: 2023.2
+  overlay:
+    bbclass: dfx_user_dts
+    also_named: [fpgamanager_custom]
+    several_sources: true
+- name: 2024.1
+  overlay:
+    also_named: []
+    inputs: [bit+source, bit+dtbo, bit+none, bin+source, bin+dtbo, bin+none, pdi+source, pdi+dtbo, pdi+none]
+    installed_suffix: .bin
+    matches_substrings: false
+- name: 2024.2
+  series: scarthgap
+- name: 2025.1
+  flows: [petalinux, yocto, edf]
+  overlay:
+    unverified: its overlay class is taken to be that of 2024.2
+- name: 2025.2

@@ -1,0 +1,171 @@
+"""Boards. A file names the one it extends, and lists facts that hold always or in certain cases."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator
+
+from layergen.catalog.data import FOLDER, laid_over
+from layergen.catalog.releases import Flow, Release, ReleaseName, When, releases
+from layergen.diagnostics import suggest
+from layergen.document import Many, Section, invalid, read_document
+
+
+def _word(text: str) -> str:
+    if not re.fullmatch(r"[\w.+-]*", text, re.ASCII):
+        raise invalid(f"{text!r} may hold only letters, digits and . _ + -")
+    return text
+
+
+def _pattern(text: str) -> str:
+    try:
+        re.compile(text)
+    except re.error as error:
+        raise invalid(f"not a regular expression: {error}") from None
+    return text
+
+
+def _catalog_board(name: str) -> str:
+    if name not in _paths():
+        raise invalid(f"unknown board '{name}'", suggest(name, _paths()))
+    return name
+
+
+Word = Annotated[str, AfterValidator(_word)]
+
+
+class Facts(Section):
+    """What holds for a board under one release and flow."""
+
+    soc: Word = ""
+    """The machine override that all boards with this chip have."""
+    devices: Annotated[str, AfterValidator(_pattern)] = ".*"
+    """The FPGA devices that a bitstream may be for."""
+    bitstreams: Many[Literal["bit", "bin", "pdi"]] = ()
+    loader: Word = ""
+    """The package that loads overlays by name."""
+    machine: Word = ""
+    images: Many[Word] = ()
+    """The default image is the first of these that the project has."""
+    conf: dict[Word, str] = {}
+    boot_args: Many[str] = ()
+    bootfiles: Many[Word] = ()
+    carrier_bootfiles: Many[Word] = ()
+    wic_args: Many[str] = ()
+    unverified: str = ""
+
+
+class Case(Facts):
+    when: When
+
+
+class BoardFile(Facts):
+    title: str
+    kind: Literal["board", "family", "base"] = "board"
+    extends: Annotated[str, AfterValidator(_catalog_board)] | None = None
+    aliases: Many[str] = ()
+    machines: Many[str] = ()
+    """The MACHINE names by which a project is known to be for this board."""
+    releases: Literal["amd", "yocto"] | None = None
+    since: ReleaseName | None = None
+    until: ReleaseName | None = None
+    default_release: ReleaseName | None = None
+    flows: Many[Flow] = ()
+    cases: tuple[Case, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Board:
+    name: str
+    file: BoardFile
+
+    @property
+    def chain(self) -> list[Board]:
+        """From the most general ancestor down to this board."""
+        return [*(_load(self.file.extends).chain if self.file.extends else ()), self]
+
+    @property
+    def lineage(self) -> list[str]:
+        return [board.name for board in self.chain]
+
+    @property
+    def soc(self) -> str:
+        return self._inherited("soc") or ""
+
+    @property
+    def is_amd(self) -> bool:
+        return bool(self._inherited("releases") == "amd")
+
+    @property
+    def flows(self) -> tuple[Flow, ...]:
+        return self._inherited("flows") or ("yocto",)
+
+    @property
+    def releases(self) -> list[Release]:
+        return [
+            release
+            for release in releases().values()
+            if (release.amd is not None) == self.is_amd
+            and not release.lint_only
+            and release.within(self._inherited("since"), self._inherited("until"))
+        ]
+
+    def default_release(self, flow: Flow) -> Release:
+        fitting = [release for release in self.releases if not release.amd or flow in release.amd.flows]
+        named = (release for release in fitting if release.name == self._inherited("default_release"))
+        return next(named, fitting[-1])
+
+    def facts(self, release: Release, flow: Flow) -> Facts:
+        merged: dict[str, Any] = {}
+        for board in self.chain:
+            cases = [case for case in board.file.cases if case.when.holds(release, flow, self.lineage)]
+            for facts in (board.file, *cases):
+                given = facts.model_fields_set & Facts.model_fields.keys()
+                merged = laid_over(merged, {key: getattr(facts, key) for key in given})
+        return Facts.model_construct(**merged)
+
+    def _inherited(self, key: str) -> Any:
+        return next((value for board in reversed(self.chain) if (value := getattr(board.file, key))), None)
+
+
+@cache
+def _paths() -> dict[str, Path]:
+    return {path.stem: path for path in sorted((FOLDER / "boards").glob("*.yaml"))}
+
+
+@cache
+def _load(name: str) -> Board:
+    return Board(name, read_document(_paths()[name]).validate(BoardFile))
+
+
+def boards() -> list[Board]:
+    return [board for board in map(_load, _paths()) if board.file.kind != "base"]
+
+
+def board_of_machine(machine: str) -> Board | None:
+    return next((board for board in boards() if machine in board.file.machines), None)
+
+
+def find_board(text: str, folder: Path) -> Board:
+    """A board by name or alias, or from the user's own file."""
+    if text.endswith((".yaml", ".yml")):
+        path = folder / Path(text).expanduser()
+        if not path.is_file():
+            raise invalid(f"the board file '{text}' does not exist")
+        document = read_document(path)
+        board = Board(re.sub(r"[^a-z0-9]+", "-", path.stem.lower()), document.validate(BoardFile))
+        if not board.releases:
+            raise invalid(f"the board file '{text}' leaves no release", "check its 'since' and 'until'")
+        return board
+    name = text.strip().lower()
+    if name in _paths() and _load(name).file.kind != "base":
+        return _load(name)
+    by_name = {alias: board for board in boards() for alias in (board.name, *board.file.aliases)}
+    if found := by_name.get(name) or board_of_machine(name):
+        return found
+    raise invalid(f"unknown board '{text}'", suggest(text, by_name))

@@ -1,0 +1,15 @@
+title: Kria K26 module, on a carrier of your own
+kind: family
+extends: kria
+devices: xck26
+machines: [k26-som, k26-sm, k26-smk, k26-smk-sdt, k26-starter-kit, xlnx-zynqmp-smk-k26-rev2]
+cases:
+  - when: {flows: [yocto], until: 2021.2}
+    conf: {BOARD: k26}
+  - when: {flows: [yocto], since: 2022.1}
+    machine: k26-som
+  - when: {flows: [yocto], since: 2023.1}
+    machine: k26-smk
+  - when: {flows: [yocto], since: 2024.2}
+    machine: k26-smk-sdt
+    unverified: the machine's name follows that of the KV260 in 2024.2

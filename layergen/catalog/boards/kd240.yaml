@@ -1,0 +1,13 @@
+title: Kria KD240 Drives Starter Kit
+extends: k24
+aliases: [kria-kd240]
+machines: [xilinx-k24-kd, k24-smk-kd, k24-smk-kd-sdt]
+cases:
+  - when: {until: 2023.1}
+    unverified: the layers have its machine, but AMD supports the kit from 2023.2
+  - when: {flows: [petalinux]}
+    carrier_bootfiles: [system-zynqmp-sck-kd-g-revA.dtb]
+  - when: {flows: [yocto]}
+    machine: k24-smk-kd
+  - when: {flows: [yocto], since: 2024.2}
+    machine: k24-smk-kd-sdt

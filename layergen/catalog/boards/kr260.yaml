@@ -1,0 +1,17 @@
+title: Kria KR260 Robotics Starter Kit
+extends: k26
+aliases: [kria-kr260]
+since: 2022.1
+machines: [xilinx-k26-kr, kr260-starter-kit, k26-smk-kr, k26-smk-kr-sdt]
+cases:
+  # Its card reader hangs on USB.
+  - when: {flows: [petalinux], until: 2023.1}
+    wic_args: [--disk-name, sda]
+  - when: {flows: [petalinux], since: 2022.2}
+    carrier_bootfiles: [system-zynqmp-sck-kr-g-revB.dtb]
+  - when: {flows: [yocto]}
+    machine: kr260-starter-kit
+  - when: {flows: [yocto], since: 2023.1}
+    machine: k26-smk-kr
+  - when: {flows: [yocto], since: 2024.2}
+    machine: k26-smk-kr-sdt

@@ -1,0 +1,13 @@
+title: What all Kria modules share
+kind: base
+extends: zynqmp
+since: 2020.2.2
+# A Kria boots from its own flash, so the card holds no BOOT.BIN.
+cases:
+  - when: {flows: [petalinux]}
+    bootfiles: [ramdisk.cpio.gz.u-boot, boot.scr, Image, system.dtb]
+  - when: {flows: [yocto], since: 2022.2}
+    images: [kria-image-full-cmdline, petalinux-image-minimal, core-image-minimal]
+  - when: {flows: [edf]}
+    machine: amd-cortexa53-mali-common
+    images: [edf-linux-disk-image-kria]

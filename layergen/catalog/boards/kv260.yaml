@@ -1,0 +1,20 @@
+title: Kria KV260 Vision AI Starter Kit
+extends: k26
+aliases: [kria-kv260]
+machines: [xilinx-k26-kv, kv260-starter-kit, k26-smk-kv, k26-smk-kv-sdt]
+cases:
+  - when: {until: 2021.2}
+    conf: {BOARD_VARIANT: kv}
+  - when: {flows: [petalinux], since: 2022.1, until: 2023.1}
+    wic_args: [--disk-name, mmcblk1]
+  - when: {flows: [petalinux], since: 2022.2}
+    carrier_bootfiles: [system-zynqmp-sck-kv-g-revB.dtb]
+  - when: {flows: [yocto], since: 2022.1}
+    machine: kv260-starter-kit
+  - when: {flows: [yocto], since: 2023.1}
+    machine: k26-smk-kv
+  - when: {flows: [yocto], since: 2024.2}
+    machine: k26-smk-kv-sdt
+    unverified: ""
+  - when: {flows: [yocto], since: 2025.1}
+    unverified: the machine's name is that of 2024.2

@@ -1,0 +1,9 @@
+title: VCK190 Evaluation Kit
+extends: versal
+machines: [xilinx-vck190, vck190-versal, versal-vck190-sdt-seg]
+cases:
+  - when: {flows: [yocto]}
+    machine: vck190-versal
+  - when: {flows: [yocto], since: 2025.1}
+    machine: versal-vck190-sdt-seg
+    unverified: the machine's name comes from meta-amd-adaptive-socs, not from a release

@@ -1,0 +1,11 @@
+title: Versal, on a board of your own
+kind: family
+extends: amd
+soc: versal
+bitstreams: [pdi]
+loader: dfx-mgr
+machine: versal-generic
+bootfiles: [BOOT.BIN, boot.scr, Image]
+cases:
+  - when: {flows: [edf]}
+    machine: amd-cortexa72-common

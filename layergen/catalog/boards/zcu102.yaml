@@ -1,0 +1,12 @@
+title: ZCU102 Evaluation Kit
+extends: zynqmp
+devices: xczu9eg
+machines: [xilinx-zcu102, zcu102-zynqmp, zynqmp-zcu102-sdt-full]
+cases:
+  - when: {flows: [yocto]}
+    machine: zcu102-zynqmp
+  - when: {flows: [yocto], since: 2025.1}
+    machine: zynqmp-zcu102-sdt-full
+    unverified: the machine's name comes from meta-amd-adaptive-socs, not from a release
+  - when: {flows: [edf]}
+    machine: amd-cortexa53-mali-common

@@ -1,0 +1,12 @@
+title: ZCU104 Evaluation Kit
+extends: zynqmp
+devices: xczu7ev
+machines: [xilinx-zcu104, zcu104-zynqmp, zynqmp-zcu104-sdt-full]
+cases:
+  - when: {flows: [yocto]}
+    machine: zcu104-zynqmp
+  - when: {flows: [yocto], since: 2025.1}
+    machine: zynqmp-zcu104-sdt-full
+    unverified: the machine's name comes from meta-amd-adaptive-socs, not from a release
+  - when: {flows: [edf]}
+    machine: amd-cortexa53-mali-common

@@ -1,0 +1,12 @@
+title: Zynq-7000, on a board of your own
+kind: family
+extends: amd
+soc: zynq
+devices: xc7z.*
+bitstreams: [bit, bin]
+machine: zynq-generic
+boot_args: [--fsbl, images/linux/zynq_fsbl.elf, --u-boot]
+bootfiles: [BOOT.BIN, boot.scr, uImage]
+cases:
+  - when: {flows: [edf]}
+    machine: amd-cortexa9thf-neon-common

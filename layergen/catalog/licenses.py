@@ -1,0 +1,31 @@
+"""Licences whose text the core layer carries."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cache
+
+from layergen.catalog.data import load
+from layergen.catalog.releases import Series
+
+CLOSED = "CLOSED"
+
+
+@dataclass(frozen=True)
+class CommonLicense:
+    name: str
+    text: str
+    md5: str
+
+
+@cache
+def licenses() -> dict[str, dict[str, str]]:
+    return dict(load("licenses.yaml"))
+
+
+def common_license(spdx_id: str, series: Series) -> CommonLicense:
+    entry = licenses()[spdx_id]
+    if series.spdx_licenses or "old_name" not in entry:
+        return CommonLicense(spdx_id, spdx_id, entry["md5"])
+    text = entry["old_text"]
+    return CommonLicense(entry["old_name"], text, licenses()[f"{text}-only"]["md5"])

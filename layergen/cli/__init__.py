@@ -1,0 +1,66 @@
+"""The command line: the only code that prints or exits. A module per command, loaded on use."""
+
+from __future__ import annotations
+
+import importlib
+import os
+import signal
+import sys
+import threading
+from collections.abc import Sequence
+
+import click
+
+from layergen import __version__
+
+_COMMANDS = ("init", "generate", "lint", "apply", "remove", "build", "package", "boards", "rules", "schema")
+_INTERRUPTED = 130
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        command: click.Command = importlib.import_module(f"layergen.cli.{cmd_name}").command
+        return command
+
+
+@click.group(
+    "layergen", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+)
+@click.version_option(__version__, message="layergen %(version)s")
+def _layergen() -> None:
+    """Generate, lint, apply and build Yocto and PetaLinux layers from one manifest.
+
+    \b
+    Example:
+      layergen init --board kv260 --overlay overlay/
+      layergen build ~/xilinx-kv260-starterkit-2023.2
+    """
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run layergen with these arguments, or the process's own, and return its exit code."""
+    if argv is None and threading.current_thread() is threading.main_thread():
+        # The tools that a build starts have a session of their own, and end only if we end them.
+        for ending in (signal.SIGTERM, signal.SIGHUP):
+            if signal.getsignal(ending) is signal.SIG_DFL:
+                signal.signal(ending, signal.default_int_handler)
+    try:
+        return int(_layergen.main(argv, "layergen", standalone_mode=False) or 0)
+    except click.ClickException as error:
+        error.show()
+        return error.exit_code
+    except (click.Abort, KeyboardInterrupt):
+        click.echo("interrupted", err=True)
+        return _INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except Exception as error:
+        from layergen.cli.output import report_failure
+
+        return report_failure(error)

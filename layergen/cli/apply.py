@@ -1,0 +1,68 @@
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from layergen.apply import history
+from layergen.apply.jobs import applying
+from layergen.apply.precedence import clashes
+from layergen.cli.options import PATH, Request, linted_layer, project_argument, request_options, required_project
+from layergen.cli.output import say, tell_findings
+from layergen.cli.plans import Mode, settle, summary
+from layergen.diagnostics import short
+from layergen.manifest.target import Target
+from layergen.render.layer import Layer
+
+
+@click.command("apply")
+@project_argument
+@click.option("--dry-run", is_flag=True, help="Write nothing; show the diff.")
+@click.option("--check", is_flag=True, help="Write nothing; exit with 1 if the project is out of date.")
+@click.option("--force", is_flag=True, help="Replace files that are in the way, and keep a copy of them.")
+@click.option("--commit", is_flag=True, help="Commit layergen's changes, and nothing else, to git.")
+@click.option("--layer-dir", type=PATH, metavar="DIR", help="Yocto: keep the layer here, where 'remove' leaves it.")
+@request_options
+def command(
+    request: Request,
+    project: Path | None,
+    dry_run: bool,
+    check: bool,
+    force: bool,
+    commit: bool,
+    layer_dir: Path | None,
+) -> None:
+    """Bring a project in line with the manifest.
+
+    PROJECT is a PetaLinux project or a Yocto build directory. The default is $LAYERGEN_PROJECT, else
+    the one that holds the current directory.
+
+    \b
+    Example:
+      layergen apply ~/xilinx-kv260-starterkit-2023.2 --dry-run
+    """
+    if commit and (dry_run or check):
+        raise click.UsageError("--commit cannot go with --dry-run or --check.")
+    target = request.target(required_project(project))
+    mode: Mode = "check" if check else "diff" if dry_run else "write"
+    apply(target, linted_layer(target), mode, force=force, commit=commit, layer_dir=layer_dir)
+
+
+def apply(
+    target: Target,
+    layer: Layer,
+    mode: Mode,
+    *,
+    force: bool = False,
+    commit: bool = False,
+    layer_dir: Path | None = None,
+) -> None:
+    assert target.project
+    jobs = applying(target, layer, target.project, layer_dir)
+    tell_findings(dict.fromkeys(clashes(target, layer, target.project)))
+    plans = settle(jobs, mode, force=force, before_writing=history.check_can_commit if commit else None)
+    tell_findings(finding for plan in plans for finding in history.ignored_files(plan))
+    say(f"{short(target.project.root)} ({target}): {summary(plans, mode)}")
+    if commit:
+        commits = history.commit(plans, f"Apply the layergen manifest {target.name}")
+        say(f"committed as {', '.join(commits)}" if commits else "nothing to commit")

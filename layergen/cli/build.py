@@ -1,0 +1,81 @@
+from __future__ import annotations
+
+import shlex
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import click
+
+from layergen.build import builder_for
+from layergen.build.host import host_checks
+from layergen.build.runner import Runner
+from layergen.build.steps import Action, Builder, Step
+from layergen.cli.apply import apply
+from layergen.cli.options import (
+    Request,
+    optional_project,
+    project_argument,
+    request_options,
+    required_project,
+    stop_at_errors,
+)
+from layergen.cli.output import say, tell
+from layergen.diagnostics import short
+from layergen.lint.rendered import lint_rendered
+from layergen.render import render
+
+
+def _split(ctx: click.Context, parameter: click.Parameter, value: str | None) -> list[str]:
+    try:
+        return shlex.split(value or "")
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from None
+
+
+def tool_options(function: Callable[..., int | None]) -> Callable[..., int | None]:
+    dry_run = click.option("--dry-run", is_flag=True, help="Print the commands. Needs no tools and no project.")
+    wrap = click.option(
+        "--wrap",
+        metavar="CMD",
+        envvar="LAYERGEN_WRAP",
+        show_envvar=True,
+        callback=_split,
+        help="Run the vendor's tools through this prefix, such as a container that sees the same paths.",
+    )
+    return project_argument(dry_run(wrap(request_options(function))))
+
+
+@click.command("build")
+@tool_options
+def command(request: Request, project: Path | None, dry_run: bool, wrap: list[str]) -> None:
+    """Apply the manifest, build and package the image, and check it.
+
+    \b
+    Examples:
+      layergen build ~/xilinx-kv260-starterkit-2023.2
+      layergen build --wrap 'docker exec petalinux-2020.2' ~/old-project
+    """
+    target = request.target((optional_project if dry_run else required_project)(project))
+    layer = render(target)
+    findings = lint_rendered(target, layer)
+    stop_at_errors([replace(f, severity="error") if f.rule == "stand-in" and not dry_run else f for f in findings])
+    builder = builder_for(target, layer, wrap)
+    applying = Action("apply the manifest to the project", lambda values: apply(target, layer, "write"))
+    run(builder, [applying, *builder.build()], dry_run)
+
+
+def run(builder: Builder, steps: Sequence[Step], dry_run: bool) -> None:
+    if dry_run:
+        tell(f"For {builder.target}, after checking the host and the tools, layergen would run:")
+        say("\n".join(builder.script(steps)))
+        return
+    from layergen.cli.progress import BuildProgress
+
+    with BuildProgress() as progress:
+        runner = Runner(builder, progress)
+        runner.run([*host_checks(builder), *steps])
+    for artifact in builder.artifacts(runner.values):
+        say(f"Image: {short(artifact.path)} ({artifact.path.stat().st_size / (1 << 20):,.1f} MiB)")
+        say(f"Flash: {artifact.flash}")
+    tell(f"The image holds all that the manifest asks for. The log is {short(builder.log)}.")

@@ -1,0 +1,77 @@
+"""How things look in a terminal. Results go to stdout, everything else to stderr."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import click
+
+from layergen.diagnostics import BadInput, Finding, LayergenError, short
+
+_COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
+_DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def printable(text: object) -> str:
+    """Users' files and names must not steer the terminal."""
+    return _UNPRINTABLE.sub(lambda odd: ascii(odd[0])[1:-1], str(text))
+
+
+def say(text: object = "") -> None:
+    click.echo(printable(text))
+
+
+def tell(text: object) -> None:
+    click.echo(printable(text), err=True)
+
+
+def show_finding(finding: Finding, *, err: bool, source_line: str = "") -> None:
+    severity = click.style(f"{finding.severity}:", fg=_COLOURS[finding.severity], bold=True)
+    place = click.style(f"{printable(finding.location)}:", bold=True)
+    click.echo(f"{place} {severity} {printable(finding.message)} [{finding.rule}]", err=err)
+    if source_line:
+        click.echo(click.style(f"    | {printable(source_line)}", dim=True), err=err)
+    if finding.hint:
+        click.echo(f"    fix: {printable(finding.hint)}", err=err)
+
+
+def tell_findings(findings: Iterable[Finding]) -> None:
+    for finding in findings:
+        show_finding(finding, err=True)
+
+
+def show_diff(lines: Iterable[str], *, err: bool = False) -> None:
+    for line in lines:
+        is_header = line.startswith(("--- a/", "+++ b/", "--- /dev/null", "+++ /dev/null"))
+        colour = None if is_header else _DIFF_COLOURS.get(line[:1])
+        click.echo(click.style(printable(line), fg=colour, bold=is_header), err=err)
+
+
+def show_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(*header, box=None, pad_edge=False)
+    for row in rows:
+        table.add_row(*(Text(printable(cell)) for cell in row))
+    console = Console()
+    # Piped, a row stays on one line.
+    (console if console.is_terminal else Console(width=1000)).print(table)
+
+
+def report_failure(error: Exception) -> int:
+    """The one error boundary. Anything that is not the user's to mend is a bug, and keeps its traceback."""
+    if isinstance(error, OSError):
+        place = f"{short(Path(error.filename))}: " if isinstance(error.filename, str | Path) else ""
+        error = BadInput(f"{place}{error.strerror or error}")
+    if not isinstance(error, LayergenError):
+        raise error
+    tell_findings(error.findings)
+    click.echo(f"{click.style('error:', fg='red', bold=True)} {printable(error.message)}", err=True)
+    if error.hint:
+        click.echo(f"    fix: {printable(error.hint)}", err=True)
+    return error.exit_code

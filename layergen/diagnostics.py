@@ -1,0 +1,87 @@
+"""What layergen has to say: places, findings and errors."""
+
+from __future__ import annotations
+
+import difflib
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+Severity = Literal["error", "warning", "note"]
+
+
+def short(path: Path) -> str:
+    """The path as the user would type it: relative if it lies below the current directory."""
+    relative = os.path.relpath(path)
+    return os.path.abspath(path) if relative.startswith("..") else relative
+
+
+@dataclass(frozen=True)
+class Location:
+    path: Path
+    line: int | None = None
+
+    def __str__(self) -> str:
+        return short(self.path) + (f":{self.line}" if self.line else "")
+
+
+@dataclass(frozen=True)
+class Finding:
+    location: Location
+    severity: Severity
+    rule: str
+    message: str
+    hint: str = ""
+
+
+def has_errors(findings: Iterable[Finding]) -> bool:
+    return any(finding.severity == "error" for finding in findings)
+
+
+class LayergenError(Exception):
+    """A failure with a cause that the user can act on."""
+
+    exit_code: int
+
+    def __init__(self, message: str, hint: str = "", findings: Iterable[Finding] = ()) -> None:
+        super().__init__(message)
+        self.message = message
+        self.hint = hint
+        self.findings = tuple(findings)
+
+
+class CheckFailed(LayergenError):
+    """Errors were found, or the disk differs from the manifest."""
+
+    exit_code = 1
+
+
+class BadInput(LayergenError):
+    """The command line, the manifest or the project cannot be used."""
+
+    exit_code = 2
+
+
+class ToolFailed(LayergenError):
+    """An external tool failed or is missing."""
+
+    exit_code = 3
+
+
+def closest(word: str, choices: Iterable[str], count: int = 1) -> list[str]:
+    by_folded = {choice.lower(): choice for choice in choices}
+    return [by_folded[match] for match in difflib.get_close_matches(word.lower(), by_folded, count)]
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    """A hint that names the nearest choice or, when none is near, all of them."""
+    choices = list(choices)
+    if near := closest(word, choices):
+        return f"did you mean '{near[0]}'?"
+    return f"choose from: {', '.join(choices)}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}" + ("" if number == 1 else "s")

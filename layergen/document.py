@@ -1,0 +1,250 @@
+"""YAML that remembers its lines, and its validation against typed models.
+
+Every scalar stays the text that the user typed, so `2022.10`, `0755` and `no` survive.
+The model that receives a value decides what it means.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import yaml
+from pydantic import BaseModel, BeforeValidator, ConfigDict, GetJsonSchemaHandler, ValidationError, model_validator
+from pydantic_core import CoreSchema, ErrorDetails, PydanticCustomError
+
+from layergen.diagnostics import BadInput, Finding, Location, counted, short, suggest
+
+MAX_BYTES = 1 << 20
+MAX_DEPTH = 64
+MAX_EXPANDED_SIZE = 2 * MAX_BYTES
+
+_Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_NULLS = ("", "~", "null", "Null", "NULL")
+_CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0e-\x1f\x7f]")
+_EXPECTED = {
+    "bool_parsing": "true or false",
+    "bool_type": "true or false",
+    "dict_type": "a map of 'key: value' lines",
+    "model_type": "a map of 'key: value' lines",
+    "int_parsing": "a whole number",
+    "int_type": "a whole number",
+    "string_type": "a single value",
+    "tuple_type": "a list",
+}
+
+Key = str | int
+ModelT = TypeVar("ModelT", bound=BaseModel)
+
+
+def invalid(message: str, hint: str = "") -> PydanticCustomError:
+    """The error for a validator to raise."""
+    return PydanticCustomError("invalid", "{message}", {"message": message, "hint": hint})
+
+
+@dataclass(frozen=True)
+class _UnknownKey:
+    valid_keys: tuple[str, ...]
+
+
+class Section(BaseModel):
+    """A map with a closed set of keys, in which an empty value is the same as none."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _tidy(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return {} if given is None else given
+        keys = tuple(field.alias or name for name, field in cls.model_fields.items())
+        return {
+            key: value if key in keys else _UnknownKey(keys)
+            for key, value in given.items()
+            if value is not None or key not in keys
+        }
+
+
+def _listed(given: Any) -> Any:
+    return [given] if isinstance(given, str) else given
+
+
+class _OrOneItem:
+    @staticmethod
+    def __get_pydantic_json_schema__(schema: CoreSchema, handler: GetJsonSchemaHandler) -> dict[str, Any]:
+        listed = handler(schema)
+        return {"anyOf": [listed, listed["items"]]}
+
+
+ItemT = TypeVar("ItemT")
+Many = Annotated[tuple[ItemT, ...], BeforeValidator(_listed), _OrOneItem]
+"""A list, or its only item."""
+
+
+@dataclass(frozen=True)
+class Node:
+    value: str | list[Node] | dict[str, Node] | None
+    line: int
+
+    def plain(self) -> Any:
+        if isinstance(self.value, dict):
+            return {key: node.plain() for key, node in self.value.items()}
+        if isinstance(self.value, list):
+            return [node.plain() for node in self.value if node.value is not None]
+        return self.value
+
+    def child(self, key: Key) -> Node | None:
+        """A map's entry, or the list item that has this index or holds this word."""
+        if isinstance(self.value, dict):
+            return self.value.get(str(key))
+        if not isinstance(self.value, list):
+            return None
+        items = [node for node in self.value if node.value is not None]
+        if isinstance(key, int):
+            return items[key] if key < len(items) else None
+        return next((node for node in items if node.value == key or key in str(node.value).split()), None)
+
+
+@dataclass(frozen=True)
+class Document:
+    path: Path
+    root: Node
+    faults: tuple[Finding, ...] = ()
+
+    def at(self, *keys: Key) -> Location:
+        """Where a value stands or, if it is absent, its closest parent."""
+        node = self.root
+        for key in keys:
+            if (child := node.child(key)) is None:
+                break
+            node = child
+        return Location(self.path, node.line)
+
+    def validate(self, model: type[ModelT]) -> ModelT:
+        """The document as a model, or all that is wrong with it."""
+        findings = list(self.faults)
+        try:
+            result = model.model_validate(self.root.plain(), context={"folder": self.path.parent})
+        except ValidationError as error:
+            findings += map(self._finding, error.errors())
+        if findings:
+            raise self.rejected(findings)
+        return result
+
+    def rejected(self, findings: list[Finding]) -> BadInput:
+        findings = sorted(dict.fromkeys(findings), key=lambda finding: finding.location.line or 0)
+        return BadInput(f"{short(self.path)} has {counted(len(findings), 'error')}", findings=findings)
+
+    def _finding(self, error: ErrorDetails) -> Finding:
+        keys = [key for key in error["loc"] if key != "[key]"]
+        names = [key for key in keys if isinstance(key, str)]
+        subject, parent = ".".join(names) or "the file", ".".join(names[:-1])
+        inside = f" in {parent}" if parent else ""
+        given, context, hint = error["input"], error.get("ctx", {}), ""
+        if isinstance(given, _UnknownKey):
+            message, hint = f"unknown key '{names[-1]}'{inside}", suggest(names[-1], given.valid_keys)
+        elif error["type"] == "missing":
+            message = f"the key '{names[-1]}' is missing{inside}"
+        elif error["type"] == "literal_error":
+            message = f"{subject}: {given!r} is not a valid value"
+            hint = suggest(str(given), re.findall(r"'([^']*)'", context["expected"]))
+        elif error["type"] in _EXPECTED:
+            found = "a map" if isinstance(given, dict) else "a list" if isinstance(given, list) else repr(given)
+            message = f"{subject} must be {_EXPECTED[error['type']]}, not {found}"
+            if error["type"] == "string_type":
+                hint = "put text that holds ': ', '[' or '{' in quotes"
+        else:
+            message, hint = f"{subject}: {error['msg']}", context.get("hint", "")
+        return Finding(self.at(*keys), "error", "manifest", message, hint)
+
+
+def read_document(path: Path) -> Document:
+    with path.open("rb") as stream:
+        data = stream.read(MAX_BYTES + 1)
+    if len(data) > MAX_BYTES:
+        raise BadInput(f"{short(path)} is larger than the limit of 1 MiB")
+    try:
+        _check_limits(path, yaml.parse(data, _Loader))
+        composed = yaml.compose(data, _Loader)
+    except yaml.reader.ReaderError as error:
+        line = data.count(b"\n", 0, error.position) + 1
+        raise _unreadable(path, line, f"this is not UTF-8 text ({error.reason})", "save it as UTF-8") from None
+    except yaml.MarkedYAMLError as error:
+        mark = error.problem_mark or error.context_mark
+        line = mark.line + 1 if mark else 1
+        began = f", {error.context} on line {error.context_mark.line + 1}" if error.context_mark else ""
+        tabbed = b"\t" in b"".join(data.splitlines()[line - 1 : line])
+        hint = "indent with spaces, not tabs" if tabbed else "check the indentation; quote text that holds ': '"
+        raise _unreadable(path, line, f"invalid YAML: {error.problem}{began}", hint) from None
+    faults: list[Finding] = []
+    root = Node(None, 1) if composed is None else _convert(composed, path, faults)
+    return Document(path, root, tuple(faults))
+
+
+def _unreadable(path: Path, line: int, message: str, hint: str = "") -> BadInput:
+    finding = Finding(Location(path, line), "error", "manifest", message, hint)
+    return BadInput(f"{short(path)} cannot be read", findings=[finding])
+
+
+def _check_limits(path: Path, events: Iterator[Any]) -> None:
+    """Refuse what would be too deep or too large with its aliases written out, before building it."""
+    size = 0
+    anchored: dict[str | None, tuple[int, int]] = {}  # size and height, by anchor
+    stack: list[list[Any]] = []  # of open collections: anchor, size at the start, deepest level reached
+    for event in events:
+        line, height = event.start_mark.line + 1, 0
+        if isinstance(event, yaml.CollectionStartEvent):
+            stack.append([event.anchor, size, 0])
+            anchored[event.anchor] = (MAX_EXPANDED_SIZE, 0)  # an alias inside its own anchor never ends
+            size += 1
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, start, below = stack.pop()
+            height = below + 1
+            anchored[anchor] = (size - start, height)
+        elif isinstance(event, yaml.ScalarEvent):
+            anchored[event.anchor] = (len(event.value) + 1, 0)
+            size += len(event.value) + 1
+        elif isinstance(event, yaml.AliasEvent):
+            added, height = anchored.get(event.anchor, (0, 0))
+            size += added
+        if stack:
+            stack[-1][2] = max(stack[-1][2], height)
+        if len(stack) + height > MAX_DEPTH:
+            raise _unreadable(path, line, f"nested deeper than the limit of {MAX_DEPTH} levels")
+        if size > MAX_EXPANDED_SIZE:
+            raise _unreadable(path, line, "its aliases expand to more than the limit of 2 MiB")
+
+
+def _convert(source: yaml.Node, path: Path, faults: list[Finding]) -> Node:
+    line = source.start_mark.line + 1
+
+    def fault(at: int, message: str, hint: str = "") -> None:
+        faults.append(Finding(Location(path, at), "error", "manifest", message, hint))
+
+    if isinstance(source, yaml.ScalarNode):
+        if _CONTROL_CHARACTER.search(source.value):
+            fault(line, f"{source.value!r} holds a control character", "use single quotes around backslashes")
+        return Node(None if not source.style and source.value in _NULLS else source.value, line)
+    if isinstance(source, yaml.SequenceNode):
+        return Node([_convert(item, path, faults) for item in source.value], line)
+    entries: dict[str, Node] = {}
+    merged: dict[str, Node] = {}
+    for key, value in source.value:
+        node = Node(_convert(value, path, faults).value, key.start_mark.line + 1)
+        if not isinstance(key, yaml.ScalarNode):
+            fault(node.line, "a key must be plain text", "put text that starts with '{' or '[' in quotes")
+        elif key.value == "<<":
+            for base in node.value if isinstance(node.value, list) else [node]:
+                if isinstance(base.value, dict):
+                    merged = base.value | merged
+                else:
+                    fault(node.line, "'<<' can only merge maps")
+        elif key.value in entries:
+            first = entries[key.value].line
+            fault(node.line, f"the key '{key.value}' is given twice", f"merge it with the one on line {first}")
+        else:
+            entries[key.value] = node
+    return Node(merged | entries, line)

@@ -1,0 +1,30 @@
+"""Which DPU a design holds. An xclbin does not say, so the user does."""
+
+from __future__ import annotations
+
+import json
+import re
+from pathlib import Path
+
+from layergen.fpga.files import Unreadable, open_binary
+
+_MAX_BYTES = 1 << 16
+
+
+def is_fingerprint(text: str) -> bool:
+    return re.fullmatch(r"0[xX][0-9a-fA-F]{1,16}", text) is not None
+
+
+def read_arch(path: Path) -> str:
+    """The fingerprint in an arch.json or, where it has none, its target's name."""
+    with open_binary(path) as stream:
+        try:
+            arch = json.loads(stream.read(_MAX_BYTES))
+        except (ValueError, RecursionError):
+            arch = None
+    if isinstance(arch, dict):
+        if is_fingerprint(fingerprint := str(arch.get("fingerprint"))):
+            return hex(int(fingerprint, 16))
+        if isinstance(target := arch.get("target"), str) and re.fullmatch(r"\w+", target):
+            return target
+    raise Unreadable("holds no DPU fingerprint", 'an arch.json reads {"fingerprint": "0x101000016010407"}')

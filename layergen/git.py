@@ -1,0 +1,102 @@
+"""Git, through GitPython. It is loaded on use, and nothing else needs git on the machine."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from layergen.diagnostics import ToolFailed
+
+Rewrite = Callable[[bytes], bytes | None]
+
+
+def work_tree_of(path: Path) -> Path | None:
+    return next((folder for folder in path.resolve().parents if os.path.exists(folder / ".git")), None)
+
+
+def is_installed() -> bool:
+    return shutil.which("git") is not None
+
+
+@contextmanager
+def _git(folder: Path) -> Iterator[Any]:
+    if not is_installed():
+        raise ToolFailed("git is not installed")
+    import git
+
+    command = git.Git(folder)
+    try:
+        with command.custom_environment(GIT_TERMINAL_PROMPT="0"):
+            yield command
+    except git.GitCommandError as error:
+        said = str(error.stderr).strip().removeprefix("stderr: '").removesuffix("'").strip()
+        raise ToolFailed(f"git failed: {said or error}") from None
+
+
+def ignored(paths: Iterable[Path]) -> set[Path]:
+    """Those that git ignores; none if that cannot be asked."""
+    found: set[Path] = set()
+    for top, inside in _by_work_tree(paths).items() if is_installed() else ():
+        with _git(top) as git, tempfile.TemporaryFile() as names:
+            names.write(b"\0".join(map(os.fsencode, inside)))
+            names.seek(0)
+            answer = git.check_ignore("-z", "--stdin", istream=names, with_exceptions=False)
+            found.update(inside[name] for name in answer.split("\0") if name in inside)
+    return found
+
+
+def check_can_commit(top: Path) -> None:
+    with _git(top) as git:
+        git.var("GIT_COMMITTER_IDENT")
+        for state in ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD"):
+            if (top / git.rev_parse("--git-path", state)).exists():
+                raise ToolFailed(f"git is in the middle of a merge in {top}", "finish it first")
+
+
+def commit(whole: Iterable[Path], partly: Mapping[Path, Rewrite], message: str) -> list[str]:
+    """Commit these files and nothing else. Returns the commits, one for each work tree that changed.
+
+    A file in `partly` may hold the user's uncommitted work, so its change is made again on git's copies.
+    """
+    paths = {*whole, *partly}
+    commits = []
+    for top, inside in _by_work_tree(paths - ignored(paths)).items():
+        with _git(top) as git, tempfile.TemporaryDirectory() as scratch:
+            with git.custom_environment(GIT_INDEX_FILE=os.path.join(scratch, "index")):
+                git.read_tree(git.rev_parse("--verify", "--quiet", "HEAD", with_exceptions=False) or "--empty")
+                unchanged = git.write_tree()
+                _stage(git, inside, partly)
+                if git.write_tree() == unchanged:
+                    continue
+                git.commit("--message", message)
+            _stage(git, inside, partly)
+            commits.append(git.rev_parse("--short", "HEAD"))
+    return commits
+
+
+def _stage(git: Any, inside: Mapping[str, Path], partly: Mapping[Path, Rewrite]) -> None:
+    with tempfile.TemporaryFile() as names:
+        names.write(b"".join(os.fsencode(name) + b"\0" for name, path in inside.items() if path not in partly))
+        names.seek(0)
+        git.update_index("--add", "--remove", "-z", "--stdin", istream=names)
+    for name, path in inside.items():
+        if path in partly and (entry := git.ls_files("--stage", "--", f":(literal){name}")):
+            mode, blob, *_ = entry.split()
+            old = git.cat_file("blob", blob, stdout_as_string=False, strip_newline_in_stdout=False)
+            with tempfile.TemporaryFile() as new:
+                new.write(partly[path](old) or b"")
+                new.seek(0)
+                git.update_index("--cacheinfo", mode, git.hash_object("-w", "--stdin", istream=new), name)
+
+
+def _by_work_tree(paths: Iterable[Path]) -> dict[Path, dict[str, Path]]:
+    groups: dict[Path, dict[str, Path]] = {}
+    for path in sorted(paths):
+        if top := work_tree_of(path):
+            groups.setdefault(top, {})[path.resolve().relative_to(top).as_posix()] = path
+    return groups

@@ -1,0 +1,1 @@
+"""Rules that find, without BitBake, what would fail in the build or on the board."""

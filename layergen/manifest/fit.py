@@ -1,0 +1,112 @@
+"""Whether a manifest fits a project, and what each settles where the other is silent."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from layergen.catalog.boards import Board, Facts, board_of_machine
+from layergen.catalog.releases import Flow, Release, amd_releases
+from layergen.diagnostics import BadInput
+from layergen.project import Project
+from layergen.project.base import Machine
+
+FLOW_TITLES: dict[Flow, str] = {"petalinux": "PetaLinux", "yocto": "Yocto", "edf": "EDF"}
+
+
+class Misfit(BadInput):
+    def __init__(self, key: str, message: str, hint: str = "") -> None:
+        super().__init__(message, hint)
+        self.key = key
+
+
+def _names(releases: Iterable[Release]) -> str:
+    return ", ".join(release.name for release in releases)
+
+
+def _objection(board: Board, machine: Machine) -> str:
+    """Most projects do not name their board, so only another chip or a known other board counts."""
+    if board.soc and machine.soc is not None and board.soc not in machine.soc.split(":"):
+        return f"a {machine.soc} machine" if machine.soc else "not a machine with that chip"
+    other = board_of_machine(machine.name)
+    if board.soc and other and other.name not in board.lineage and board.name not in other.lineage:
+        return f"the machine of {other.name}"
+    return ""
+
+
+def check_board(board: Board, project: Project) -> None:
+    machine = project.machine
+    if machine and not machine.is_default and (objection := _objection(board, machine)):
+        raise Misfit(
+            "board",
+            f"the board is {board.name} ({board.soc}), but {machine.location} has '{machine.name}', {objection}",
+            "correct 'board', or apply the manifest to another project",
+        )
+
+
+def choose_flow(board: Board, wanted: Flow | None, project: Project | None) -> Flow:
+    if wanted and project and (wanted == "petalinux") != (project.flow == "petalinux"):
+        message = f"the flow is {wanted}, but {project.root} is a {project.title}"
+        raise Misfit("flow", message, f"leave 'flow' out, or pass --flow {project.flow}")
+    flow = wanted or (project.flow if project else board.flows[0])
+    if flow == "edf" and not wanted and flow not in board.flows:
+        return "yocto"
+    if flow not in board.flows:
+        hint = f"it supports {', '.join(board.flows)}; for an AMD chip name its family, such as zynqmp"
+        raise Misfit("flow" if wanted else "board", f"{board.name} cannot be built with {FLOW_TITLES[flow]}", hint)
+    return flow
+
+
+def choose_release(board: Board, flow: Flow, wanted: Release | None, project: Project | None) -> Release:
+    supported = [release for release in board.releases if not release.amd or flow in release.amd.flows]
+    if not supported:
+        raise Misfit("flow", f"no release of {board.name} has {FLOW_TITLES[flow]}")
+    if project and project.version.text:
+        return _release_of_project(board, supported, wanted, project)
+    if wanted and wanted not in supported:
+        on_series = [release for release in amd_releases([wanted.name]) if release in supported]
+        raise Misfit(
+            "release",
+            f"{board.name} has no release {wanted.name} under {FLOW_TITLES[flow]}",
+            f"choose from: {_names(on_series or supported)}",
+        )
+    if project and not wanted:
+        message = f"the project's release is not known: {project.version.location} does not tell it"
+        raise BadInput(message, "pass --release, or set 'release' in the manifest")
+    return wanted or board.default_release(flow)
+
+
+def _release_of_project(board: Board, supported: list[Release], wanted: Release | None, project: Project) -> Release:
+    version = project.version
+    stated = f"{version.text} ({version.location})"
+    fitting = [release for release in version.candidates if release in supported]
+    if not fitting:
+        old = version.candidates and all(release.lint_only for release in version.candidates)
+        reason = "older than layergen's catalog" if old else f"not a release that layergen knows for {board.name}"
+        raise BadInput(f"the project is {stated}, which is {reason}", f"{board.name} has: {_names(supported)}")
+    if wanted and wanted not in fitting:
+        raise Misfit(
+            "release",
+            f"the release is {wanted.name}, but the project is {stated}",
+            f"layergen never upgrades a project: leave 'release' out, or pass --release {fitting[-1].name}",
+        )
+    if wanted:
+        return wanted
+    fitting = [release for release in fitting if release.name == version.text] or fitting
+    if len(fitting) > 1:
+        guess = f"; its host name suggests {version.guess}" if version.guess else ""
+        raise BadInput(
+            f"the project tells only its series, {stated}",
+            f"pass --release, or set 'release', with one of {_names(fitting)}{guess}",
+        )
+    return fitting[0]
+
+
+def choose_machine(board: Board, facts: Facts, wanted: str | None, project: Project | None) -> str:
+    """The MACHINE that the fragment has to set, if any."""
+    current = project.machine if project else None
+    if current is None or wanted:
+        return "" if current and current.name == wanted else wanted or facts.machine
+    if not current.is_default or current.name in (facts.machine, *board.file.machines):
+        return ""
+    # A family stands for the user's own machine, which the default may well be.
+    return "" if board.file.kind == "family" and not _objection(board, current) else facts.machine

@@ -1,0 +1,186 @@
+"""Format 1 of the manifest."""
+
+from __future__ import annotations
+
+import shlex
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, ValidationInfo, model_validator
+
+from layergen.catalog.licenses import CLOSED, licenses
+from layergen.catalog.releases import Flow, ReleaseName
+from layergen.diagnostics import suggest
+from layergen.document import Many, Section, invalid
+from layergen.fpga.dpu import is_fingerprint, read_arch
+from layergen.fpga.files import Unreadable
+from layergen.manifest.values import (
+    BoardName,
+    Bundles,
+    File,
+    FlaggedVariable,
+    Folded,
+    Folder,
+    Identifier,
+    Identifiers,
+    Mebibytes,
+    Name,
+    Packages,
+    Value,
+    Variable,
+    Words,
+    existing_path,
+    file_of,
+    matching,
+)
+
+FORMAT = 1
+
+
+def about(description: str, default: Any = None) -> Any:
+    return Field(default, description=description)
+
+
+class License(Section):
+    name: Identifier = about("An SPDX id or, with `file`, any name.", ...)
+    file: File | None = about("The licence's text.")
+
+    @model_validator(mode="after")
+    def _is_known(self) -> License:
+        known = {name.lower(): name for name in (CLOSED, *licenses())}
+        if self.file:
+            return self
+        if self.name.lower() not in known:
+            hint = suggest(self.name, known.values()) + " For any other licence write {name: ..., file: ...}"
+            raise invalid(f"the text of the licence '{self.name}' is not known", hint)
+        return License.model_construct(name=known[self.name.lower()])
+
+
+LicenseOrId = Annotated[
+    License,
+    BeforeValidator(
+        lambda given: {"name": given} if isinstance(given, str) else given, json_schema_input_type=str | License
+    ),
+]
+
+
+def _dpu(given: Any, info: ValidationInfo) -> str:
+    if isinstance(given, str) and is_fingerprint(given):
+        return hex(int(given, 16))
+    try:
+        return read_arch(existing_path(given, info))
+    except Unreadable as error:
+        raise invalid(f"'{given}' {error.message}", error.hint) from None
+
+
+class Overlay(Section):
+    bitstream: Annotated[Path, file_of(".bit", ".bin", ".pdi")] = about("A .bit, .bin or .pdi file.", ...)
+    devicetree: Annotated[Path, file_of(".dtsi", ".dts", ".dtso", ".dtbo")] | None = about(
+        "The overlay's source (.dtsi, .dts, .dtso) or a compiled .dtbo."
+    )
+    includes: Many[File] = about("Files that the source includes.", ())
+    xclbin: Annotated[Path, file_of(".xclbin")] | None = about("The design's .xclbin, for XRT.")
+    shell_json: File | None = about("Left out, one for a flat XRT design is generated.")
+    autoload: bool = about("Load it when the board boots.", False)
+    dpu: Annotated[str, PlainValidator(_dpu, json_schema_input_type=str)] | None = about(
+        "The design's DPU: an arch.json, or its fingerprint."
+    )
+    install: bool = about("Put it into the image.", True)
+
+
+class Packagegroup(Section):
+    packages: Packages = about("Packages, by their exact names.", ())
+    bundles: Bundles = about("Bundles of the catalog.", ())
+    recommends: Packages = about("Packages to install if they exist.", ())
+    description: str | None = about("One line on what the group is for.")
+    install: bool = about("Put it into the image.", True)
+
+
+class LayerSettings(Section):
+    name: Name = about("The layer's folder and collection. Under PetaLinux always meta-user.", "meta-user")
+    priority: Annotated[int, Field(ge=0)] = about("BBFILE_PRIORITY.", 7)
+    depends: Identifiers = about("Collections that the layer needs, besides those that layergen knows of.", ())
+
+
+def _lines(given: Any) -> Any:
+    items = [given] if isinstance(given, str) else given
+    if isinstance(items, list) and all(isinstance(item, str) for item in items):
+        return [line for item in items for line in item.splitlines()]
+    return given
+
+
+Target = Annotated[str, matching(r"(?:[-\w.+/:]|\$\{\w+\})+", "a recipe or a virtual target")]
+
+
+class Conf(Section):
+    set: dict[FlaggedVariable, Value] = about("Values that win over the machine's and the distro's.", {})
+    default: dict[Variable, Value] = about("Values for variables that the project does not set.", {})
+    append: dict[Variable, Value] = about("Words to add. The leading space is supplied.", {})
+    remove: dict[Variable, Value] = about("Words to take out.", {})
+    providers: dict[Target, Target] = about("PREFERRED_PROVIDER, by target.", {})
+    versions: dict[Target, str] = about("PREFERRED_VERSION, by recipe.", {})
+    raw: Annotated[tuple[str, ...], BeforeValidator(_lines, json_schema_input_type=str | list[str])] = about(
+        "Lines of BitBake configuration.", ()
+    )
+
+
+def _arguments(given: Any) -> Any:
+    try:
+        return shlex.split(given) if isinstance(given, str) else given
+    except ValueError as error:
+        raise invalid(f"cannot be split into arguments: {error}") from None
+
+
+def _boot_file(text: str) -> str:
+    return text.replace(":", ";")
+
+
+Arguments = Annotated[tuple[str, ...], BeforeValidator(_arguments, json_schema_input_type=str | list[str])]
+BootFile = Annotated[
+    str, matching(r"[-\w.+/*@]+(?:[:;][-\w.+/@]+)?", "a boot file, or SOURCE:NAME"), AfterValidator(_boot_file)
+]
+
+
+class Wic(Section):
+    bootfiles: Annotated[tuple[BootFile, ...], Words] = about("The files of the boot partition.", ())
+    boot_size: Mebibytes | None = about("Such as 512M. 2G if only the root's size is given.")
+    root_size: Mebibytes | None = about("Such as 8G. 4G if only the boot partition's size is given.")
+    wks: Annotated[Path, file_of(".wks")] | None = about("A kickstart file of your own.")
+    compress: Annotated[Literal["xz", "gz", "bz2", "none"], Folded] = about("How to compress the image.", "none")
+
+    @model_validator(mode="after")
+    def _has_one_layout(self) -> Wic:
+        if self.wks and (self.boot_size or self.root_size):
+            raise invalid("sizes have no effect beside 'wks'", "set them in the kickstart file")
+        return self
+
+
+class Image(Section):
+    base: Identifier | None = about("The image recipe to build and add to. Default: the board's.")
+    features: Identifiers = about("IMAGE_FEATURES to add.", ())
+    exclude: Packages = about("Packages to keep out of the image.", ())
+    boot: Arguments = about("Arguments of petalinux-package for BOOT.BIN.", ())
+    wic: Wic = Field(default_factory=Wic.model_construct, description="The SD card image.")
+
+
+class Manifest(Section):
+    version: Annotated[int, Field(ge=FORMAT, le=FORMAT)] = about("The manifest's format.", ...)
+    name: Name = about("Names packagegroup-NAME, the conf fragment and the record.", ...)
+    board: BoardName = about("A board or family of the catalog, or the path of a board file.", ...)
+    release: ReleaseName | None = about("An AMD release or a Yocto series. Default: the project's.")
+    flow: Annotated[Flow, Folded] | None = about("Default: the project's.")
+    machine: Identifier | None = about("MACHINE, if not the project's or the board's.")
+    description: str | None = about("One line on what the image is for.")
+    maintainer: str | None = about("A name and an e-mail address, for the layer's README.")
+    license: LicenseOrId = Field(
+        default_factory=lambda: License.model_construct(name=CLOSED),
+        description="The licence of your own files. Default: CLOSED.",
+    )
+    layer: LayerSettings = Field(default_factory=LayerSettings.model_construct, description="The layer itself.")
+    overlays: dict[Name, Overlay] = about("FPGA overlays, by the name that xmutil loads.", {})
+    packages: Packages = about("Packages for the image, by their exact names.", ())
+    bundles: Bundles = about("Sets of packages that follow the release.", ())
+    packagegroups: dict[Name, Packagegroup] = about("Further groups. Each becomes packagegroup-KEY.", {})
+    conf: Conf = Field(default_factory=Conf.model_construct, description="BitBake variables.")
+    image: Image = Field(default_factory=Image.model_construct, description="The image and its SD card.")
+    recipes: Many[Folder] = about("Folders of your own recipes and appends, carried as they are.", ())

@@ -1,0 +1,40 @@
+"""The manifest's JSON Schema, for editors."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
+from pydantic_core import core_schema
+
+from layergen.catalog.boards import boards
+from layergen.catalog.bundles import bundles
+from layergen.catalog.releases import releases
+from layergen.manifest.model import Manifest
+
+
+class _ForYaml(GenerateJsonSchema):
+    """An editor sees YAML's types: `2022.1` is a number there, and an empty section is null."""
+
+    def str_schema(self, schema: core_schema.StringSchema) -> JsonSchemaValue:
+        return {"type": ["string", "number"]}
+
+    def default_schema(self, schema: core_schema.WithDefaultSchema) -> JsonSchemaValue:
+        inner = self.generate_inner(schema["schema"])
+        return self.get_union_of_schemas([inner, {"type": "null"}])
+
+    def model_schema(self, schema: core_schema.ModelSchema) -> JsonSchemaValue:
+        generated = super().model_schema(schema)
+        return generated if "required" in generated else generated | {"type": ["object", "null"]}
+
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+
+def json_schema() -> dict[str, Any]:
+    schema = Manifest.model_json_schema(schema_generator=_ForYaml)
+    properties = schema["properties"]
+    properties["board"]["examples"] = [board.name for board in boards()]
+    properties["release"]["examples"] = [name for name, release in releases().items() if not release.lint_only]
+    properties["bundles"]["examples"] = [[name] for name in bundles()]
+    return {"$schema": _ForYaml.schema_dialect, **schema, "title": "layergen manifest"}

@@ -1,0 +1,135 @@
+"""The kinds of value that a manifest holds, and how each is checked."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator, PlainValidator, ValidationInfo
+
+from layergen.catalog.boards import Board, find_board
+from layergen.catalog.bundles import bundles
+from layergen.diagnostics import closest, suggest
+from layergen.document import invalid
+
+MAX_NAME = 100
+
+
+def slug(text: str) -> str:
+    """The nearest valid name."""
+    return re.sub(r"[^a-z0-9.+]+", "-", text.lower()).strip("-.+")[:MAX_NAME] or "unnamed"
+
+
+def valid_name(text: str) -> str:
+    if len(text) > MAX_NAME:
+        raise invalid(f"a name may have at most {MAX_NAME} characters")
+    if not re.fullmatch(r"[a-z0-9][a-z0-9.+-]*", text) or ".." in text:
+        reason = "a name may hold only lower-case letters, digits and - . +"
+        if re.fullmatch(r"[-\w.+]+", text) and "_" in text:
+            reason = f"BitBake and PetaLinux would cut it to '{text.partition('_')[0]}'"
+        raise invalid(f"{text!r} is no valid name: {reason}", f"write '{slug(text)}'")
+    return text
+
+
+def matching(pattern: str, what: str) -> AfterValidator:
+    def check(text: str) -> str:
+        if not re.fullmatch(pattern, text, re.ASCII):
+            raise invalid(f"{text!r} is not {what}")
+        return text
+
+    return AfterValidator(check)
+
+
+def _bundle(text: str) -> str:
+    if text.lower() not in bundles():
+        raise invalid(f"unknown bundle '{text}'", suggest(text, bundles()))
+    return text.lower()
+
+
+def _folded(given: Any) -> Any:
+    return given.lower() if isinstance(given, str) else given
+
+
+def _words(given: Any) -> Any:
+    return re.findall(r"[^\s,]+", given) if isinstance(given, str) else given
+
+
+def _value(given: Any) -> Any:
+    if isinstance(given, list) and all(isinstance(item, str) for item in given):
+        return " ".join(given)
+    return "" if given is None else given
+
+
+def _board(given: Any, info: ValidationInfo) -> Board:
+    if not isinstance(given, str):
+        raise invalid("a board is one name, or the path of a board file")
+    return find_board(given, _folder(info))
+
+
+def _folder(info: ValidationInfo) -> Path:
+    assert info.context is not None
+    return Path(info.context["folder"])
+
+
+def existing_path(given: Any, info: ValidationInfo, kind: str = "file") -> Path:
+    """A path that is relative to the manifest."""
+    if not isinstance(given, str) or "\0" in given:
+        raise invalid(f"must be the path of one {kind}")
+    path = Path(os.path.abspath(_folder(info) / os.path.expanduser(given)))
+    tests: dict[str, Callable[[Path], bool]] = {"file": os.path.isfile, "folder": os.path.isdir}
+    if tests.get(kind, os.path.exists)(path):
+        return path
+    if os.path.exists(path):
+        raise invalid(f"'{given}' is not a {kind}")
+    if os.path.islink(path):
+        raise invalid(f"'{given}' is a link to '{os.readlink(path)}', which does not exist")
+    hint = "paths are relative to the manifest"
+    if "\\" in given:
+        hint = "write paths with '/', not with a backslash"
+    elif os.path.isdir(path.parent) and (near := closest(path.name, os.listdir(path.parent))):
+        hint = f"did you mean '{Path(given).with_name(near[0])}'?"
+    raise invalid(f"'{given}' does not exist", hint)
+
+
+def file_of(*suffixes: str) -> PlainValidator:
+    def check(given: Any, info: ValidationInfo) -> Path:
+        path = existing_path(given, info)
+        if suffixes and path.suffix.lower() not in suffixes:
+            raise invalid(f"'{given}' must be a {' or '.join(suffixes)} file")
+        return path
+
+    return PlainValidator(check, json_schema_input_type=str)
+
+
+def _mebibytes(given: Any) -> int:
+    size = re.fullmatch(r"(\d{1,7}(?:\.\d+)?) *([MG]?)(?:i?B)?", str(given).strip(), re.IGNORECASE | re.ASCII)
+    if not size or (mebibytes := int(float(size[1]) * (1024 if size[2].upper() == "G" else 1))) < 1:
+        raise invalid(f"{given!r} is not a size", "write it like 512M or 4G")
+    return mebibytes
+
+
+Folded = BeforeValidator(_folded)
+Words = BeforeValidator(_words, json_schema_input_type=str | list[str])
+"""A list, or words on one line."""
+
+Name = Annotated[str, AfterValidator(valid_name)]
+Identifier = Annotated[str, matching(r"\w[-\w.+]*", "a name of letters, digits and - _ . +")]
+Packages = Annotated[tuple[Annotated[str, matching(r"[A-Za-z0-9][-\w.+@]*", "a package name")], ...], Words]
+Identifiers = Annotated[tuple[Identifier, ...], Words]
+Bundles = Annotated[tuple[Annotated[str, AfterValidator(_bundle)], ...], Words]
+BoardName = Annotated[Board, PlainValidator(_board, json_schema_input_type=str)]
+
+Variable = Annotated[str, matching(r"(?:[-\w.+/~]|\$\{\w+\})+(?::(?:[-\w.+/~]|\$\{\w+\})+)*", "a BitBake variable")]
+FlaggedVariable = Annotated[
+    str, matching(r"(?:[-\w.+/~]|\$\{\w+\})+(?::(?:[-\w.+/~]|\$\{\w+\})+)*(?:\[[-\w.+]+\])?", "a BitBake variable")
+]
+Value = Annotated[str, BeforeValidator(_value, json_schema_input_type=str | bool | list[str] | None)]
+
+File = Annotated[Path, file_of()]
+Folder = Annotated[
+    Path, PlainValidator(lambda given, info: existing_path(given, info, "folder"), json_schema_input_type=str)
+]
+Mebibytes = Annotated[int, PlainValidator(_mebibytes, json_schema_input_type=str)]

@@ -1,0 +1,104 @@
+"""What PetaLinux projects and Yocto build directories have in common."""
+
+from __future__ import annotations
+
+import re
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from layergen.bitbake.variables import Variables
+from layergen.catalog.releases import Flow, Release
+from layergen.diagnostics import Location
+from layergen.project.layer import DiskLayer
+
+FRAGMENTS = "conf/layergen/"
+RECIPES = "recipes-layergen"
+RECORDS = ".layergen"
+_OVERLAY_SWITCH = re.compile("fpga-overlay|fpga-manager|FPGA_MNGR_RECONFIG_ENABLE")
+
+
+@dataclass(frozen=True)
+class Version:
+    """What a project's files say of its release."""
+
+    text: str
+    """As they spell it; empty if they do not say."""
+    location: Location
+    candidates: tuple[Release, ...] = ()
+    """The catalog's releases that fit. None fit a text that the catalog does not know."""
+    guess: str = ""
+    """A release that free text, such as the host name, points to."""
+
+
+@dataclass(frozen=True)
+class Machine:
+    name: str
+    location: Location
+    is_default: bool
+    soc: str | None
+    """None if unknown; empty if it is known to name no chip."""
+
+
+class Project(ABC):
+    title: str
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+
+    @property
+    @abstractmethod
+    def flow(self) -> Flow: ...
+
+    @property
+    @abstractmethod
+    def version(self) -> Version: ...
+
+    @property
+    @abstractmethod
+    def machine(self) -> Machine | None: ...
+
+    @property
+    @abstractmethod
+    def layers(self) -> list[DiskLayer]:
+        """The layers that it lists, whether or not they are on disk."""
+
+    @property
+    @abstractmethod
+    def own_layers(self) -> list[DiskLayer]:
+        """Those that are the user's to mend, as opposed to the vendor's."""
+
+    @property
+    @abstractmethod
+    def record_home(self) -> Path:
+        """The folder that holds the records' folder."""
+
+    @abstractmethod
+    def layer_folder(self, name: str) -> Path:
+        """Where generated files go."""
+
+    @abstractmethod
+    def shared_file(self, name: str) -> Path:
+        """One of the user's files in which layergen keeps a line, by its name."""
+
+    @abstractmethod
+    def configuration(self, skip: str = FRAGMENTS) -> Variables:
+        """The user's BitBake configuration, without the fragments whose names start with `skip`."""
+
+    @property
+    def enables_overlays(self) -> bool:
+        """Whether the user's own configuration switches the FPGA manager on."""
+        return any(
+            _OVERLAY_SWITCH.search(f"{s.statement.name} {s.statement.value}") for s in self.configuration().settings
+        )
+
+    @cached_property
+    def collections(self) -> dict[str, DiskLayer]:
+        return {name: layer for layer in self.layers for name in layer.collections}
+
+    def has_recipe(self, name: str) -> bool:
+        """Whether a layer has this recipe, other than by layergen's doing."""
+        patterns = (f"recipes-*/*/{name}.bb", f"recipes-*/*/{name}_*.bb")
+        found = (path for layer in self.layers for pattern in patterns for path in layer.root.glob(pattern))
+        return any(path.parent.parent.name != RECIPES for path in found)

@@ -1,0 +1,40 @@
+"""PetaLinux's Kconfig files."""
+
+from __future__ import annotations
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from layergen.bitbake.syntax import read_text, split_lines
+from layergen.diagnostics import Location
+
+_ENTRY = re.compile(r"\s*(?:CONFIG_(?P<symbol>[^\s=]+)\s*(?:=(?P<value>.*))?|# CONFIG_(?P<off>\S+) is not set)")
+
+
+@dataclass(frozen=True)
+class Entry:
+    symbol: str
+    value: str | None
+    """Without quotes; `n` if it is not set; None if the symbol is only declared."""
+    location: Location
+
+
+def symbol_of(line: str) -> str | None:
+    entry = _ENTRY.match(line.lstrip("\ufeff"))
+    return entry and (entry["symbol"] or entry["off"])
+
+
+def read_entries(path: Path) -> list[Entry]:
+    entries = []
+    for number, line in enumerate(split_lines(read_text(path)) if os.path.isfile(path) else (), 1):
+        if entry := _ENTRY.match(line.lstrip("\ufeff").rstrip()):
+            value = "n" if entry["off"] else entry["value"] and entry["value"].strip().strip('"')
+            entries.append(Entry(entry["symbol"] or entry["off"], value, Location(path, number)))
+    return entries
+
+
+def rootfs_symbol(package: str) -> str:
+    """How rootfs_config spells a package that user-rootfsconfig declares."""
+    return package.replace("+", "PLUS")

@@ -1,0 +1,81 @@
+"""A layer on disk, as its layer.conf describes it."""
+
+from __future__ import annotations
+
+import fnmatch
+import glob
+import os
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+
+from layergen.bitbake.variables import Variables, is_literal
+
+# Stands for the layer's path, which may hold spaces and glob characters.
+_LAYERDIR = "/LAYERDIR"
+_USUAL_PATTERNS = ["recipes-*/*/*.bb", "recipes-*/*/*.bbappend"]
+
+
+def recipe_name(path: Path | str) -> str:
+    return Path(path).stem.partition("_")[0]
+
+
+class DiskLayer:
+    def __init__(self, root: Path) -> None:
+        self.root = Path(os.path.abspath(root))
+        self.conf = self.root / "conf/layer.conf"
+
+    @classmethod
+    def holding(cls, path: Path) -> DiskLayer | None:
+        path = Path(os.path.abspath(path))
+        return next((layer for folder in (path, *path.parents) if (layer := cls(folder)).exists), None)
+
+    @property
+    def exists(self) -> bool:
+        return os.path.isfile(self.conf)
+
+    @cached_property
+    def variables(self) -> Variables:
+        return Variables({"LAYERDIR": _LAYERDIR}, [self.root]).read(self.conf)
+
+    @property
+    def collections(self) -> list[str]:
+        return self.variables.words("BBFILE_COLLECTIONS")
+
+    @property
+    def series(self) -> list[str]:
+        """The Yocto series that it says it is compatible with."""
+        return [word for name in self.collections for word in self.variables.words(f"LAYERSERIES_COMPAT_{name}")]
+
+    @property
+    def depends(self) -> list[str]:
+        listed = " ".join(word for name in self.collections for word in self.variables.words(f"LAYERDEPENDS_{name}"))
+        return [word for word in re.sub(r"\([^)]*\)", "", listed).split() if is_literal(word)]
+
+    @cached_property
+    def patterns(self) -> list[str]:
+        """The globs of BBFILES and BBFILES_DYNAMIC, relative to the layer."""
+        if not self.exists:
+            return _USUAL_PATTERNS
+        dynamic = [word.partition(":")[2] for word in self.variables.words("BBFILES_DYNAMIC")]
+        words = [os.path.normpath(word) for word in self.variables.words("BBFILES") + dynamic]
+        return [word.removeprefix(_LAYERDIR + "/") for word in words if word.startswith(_LAYERDIR + "/")]
+
+    def finds(self, path: Path) -> bool:
+        """Whether BitBake would pick up a recipe at this path."""
+        parts = path.relative_to(self.root).parts
+        for pattern in (pattern.split("/") for pattern in self.patterns):
+            whole_folder = not pattern[-1].endswith((".bb", ".bbappend"))
+            fits = len(pattern) == len(parts) or (whole_folder and len(pattern) < len(parts))
+            if fits and all(map(fnmatch.fnmatchcase, parts, pattern)):
+                return True
+        return False
+
+    def recipes(self, suffix: str = ".bb") -> Iterator[Path]:
+        """Looks only where BBFILES points: a layer may hold thousands of source files."""
+        for pattern in dict.fromkeys(self.patterns):
+            if pattern.endswith((suffix, "*")):
+                for match in sorted(glob.glob(pattern, root_dir=self.root)):
+                    if match.endswith(suffix):
+                        yield self.root / match

@@ -1,0 +1,106 @@
+"""Yocto build directories, as oe-init-build-env, kas and bitbake-setup make them."""
+
+from __future__ import annotations
+
+import os
+import re
+from functools import cached_property
+from pathlib import Path
+
+from layergen.bitbake.variables import Variables, is_literal
+from layergen.catalog.releases import Flow, amd_releases, releases
+from layergen.diagnostics import Location
+from layergen.project.base import FRAGMENTS, RECORDS, Machine, Project, Version
+from layergen.project.layer import DiskLayer
+
+# In the order in which BitBake reads them.
+_CONF_FILES = ("site.conf", "auto.conf", "toolcfg.conf", "local.conf")
+
+
+class YoctoBuild(Project):
+    title = "Yocto build directory"
+
+    @staticmethod
+    def is_at(folder: Path) -> bool:
+        return os.path.isfile(folder / "conf/bblayers.conf")
+
+    @property
+    def flow(self) -> Flow:
+        return "edf" if "amd-edf" in self.configuration().get("DISTRO") else "yocto"
+
+    @property
+    def record_home(self) -> Path:
+        return self.root / "conf"
+
+    def layer_folder(self, name: str) -> Path:
+        return self.root / name
+
+    def shared_file(self, name: str) -> Path:
+        return self.root / "conf" / name
+
+    @cached_property
+    def bblayers(self) -> Variables:
+        known = {"TOPDIR": str(self.root), "HOME": str(Path.home())}
+        return Variables(known, [self.root]).read(self.shared_file("bblayers.conf"))
+
+    @cached_property
+    def layers(self) -> list[DiskLayer]:
+        return [DiskLayer(self.root / word) for word in self.bblayers.words("BBLAYERS") if is_literal(word)]
+
+    @property
+    def own_layers(self) -> list[DiskLayer]:
+        return [layer for layer in self.layers if self.root in layer.root.parents or (layer.root / RECORDS).is_dir()]
+
+    @property
+    def made_by_kas(self) -> bool:
+        """kas leaves no mark, but ends both files with weak defaults that nobody else writes."""
+        last = [(setting.statement.name, setting.statement.operator) for setting in self.bblayers.settings[-2:]]
+        return last == [("BBPATH", "?="), ("BBFILES", "??=")]
+
+    def configuration(self, skip: str = FRAGMENTS) -> Variables:
+        variables = Variables({"TOPDIR": str(self.root)}, self._search_path, skip)
+        for name in _CONF_FILES:
+            variables.read(self.shared_file(name))
+        return variables
+
+    @cached_property
+    def version(self) -> Version:
+        core = self.collections.get("core")
+        series = core.variables.words("LAYERSERIES_CORENAMES")[-1:] if core else []
+        if core is None or not series:
+            return Version("", Location(self.shared_file("bblayers.conf")))
+        plain = tuple(releases()[name] for name in series if name in releases())
+        for layer in self.layers:
+            if setting := layer.variables.deciding("XILINX_RELEASE_VERSION"):
+                setting = self.configuration().deciding("XILINX_RELEASE_VERSION") or setting
+                stated = setting.statement.value.removeprefix("v")
+                if fitting := [release for release in amd_releases(series) if release.answers_to(stated)]:
+                    return Version(stated, setting.location, (*fitting, *plain))
+        return Version(series[0], Location(core.conf), (*amd_releases(series), *plain))
+
+    @cached_property
+    def machine(self) -> Machine | None:
+        variables = self.configuration()
+        for fragment in variables.words("OE_FRAGMENTS"):
+            if fragment.startswith("machine/"):
+                name = fragment.removeprefix("machine/")
+                return Machine(name, next(variables.mentions("OE_FRAGMENTS", fragment)), False, self._soc_of(name))
+        setting, name = variables.deciding("MACHINE"), variables.get("MACHINE")
+        if setting is None or not is_literal(name):
+            return None
+        return Machine(name, setting.location, setting.is_default, self._soc_of(name))
+
+    def machine_conf(self, name: str) -> Path | None:
+        paths = (folder / f"conf/machine/{name}.conf" for folder in self._search_path)
+        return next(filter(os.path.isfile, paths), None)
+
+    @property
+    def _search_path(self) -> list[Path]:
+        return [self.root, *(layer.root for layer in self.layers)]
+
+    def _soc_of(self, machine: str) -> str | None:
+        if conf := self.machine_conf(machine):
+            family = Variables({"MACHINE": machine}, self._search_path).read(conf).get("SOC_FAMILY")
+            if family and is_literal(family):
+                return family
+        return "" if re.fullmatch(r"(qemu|generic)(x86|arm|mips|ppc|riscv|loongarch).*", machine) else None

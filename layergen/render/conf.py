@@ -1,0 +1,50 @@
+"""`conf`, `machine`, and what the board needs set."""
+
+from __future__ import annotations
+
+import re
+
+from layergen.bitbake.overrides import OPERATIONS, split_name, to_colons
+from layergen.bitbake.quoting import quoted
+from layergen.manifest.target import Target
+from layergen.render.layer import Layer
+
+# These choose which machine and distro files are read, or are only ever given defaults there.
+_SET_PLAINLY = re.compile(r"(?:SDK)?MACHINE$|DISTRO$|BOARD(?:_VARIANT)?$|PREFERRED_|.*\[")
+
+
+def forced(name: str, value: str) -> str:
+    """The fragment is read before the machine and the distro, where a plain `=` would lose."""
+    name = to_colons(name)
+    plain = _SET_PLAINLY.match(name) or split_name(name, colons=True).operation or name.endswith(":forcevariable")
+    return f"{name if plain else name + ':forcevariable'} = {quoted(value)}"
+
+
+def operation(name: str, kind: str, value: str) -> str:
+    base, *overrides = (part for part in to_colons(name).split(":") if part not in OPERATIONS)
+    return f"{':'.join([base, kind, *overrides])} = {quoted((' ' if kind == 'append' else '') + value.strip())}"
+
+
+def render(target: Target, layer: Layer) -> None:
+    conf = target.manifest.conf
+    if target.machine and "MACHINE" not in conf.set:
+        # With no project to look at, the user's own choice of machine has to stand.
+        operator = "=" if target.project or target.manifest.machine else "?="
+        layer.configure("The board", f'MACHINE {operator} "{target.machine}"', target.at("machine"))
+    for name, value in target.facts.conf.items():
+        if name not in conf.set:
+            layer.configure("The board", forced(name, value), target.at("board"))
+    for name, value in conf.set.items():
+        comment = "Settings that must win over the machine's and the distro's, which are read later"
+        layer.configure(comment, forced(name, value), target.at("conf", "set", name))
+    for name, value in conf.default.items():
+        layer.configure("Defaults", f"{to_colons(name)} ?= {quoted(value)}", target.at("conf", "default", name))
+    for kind, changes in (("append", conf.append), ("remove", conf.remove)):
+        for name, value in changes.items():
+            layer.configure("Additions and removals", operation(name, kind, value), target.at("conf", kind, name))
+    for key, prefix, choices in (("providers", "PROVIDER", conf.providers), ("versions", "VERSION", conf.versions)):
+        for name, value in choices.items():
+            text = forced(f"PREFERRED_{prefix}_{name}", value)
+            layer.configure("Providers and versions", text, target.at("conf", key, name))
+    for line in conf.raw:
+        layer.configure("As written in the manifest", line, target.at("conf", "raw", line))

@@ -1,0 +1,93 @@
+"""`image`: how the packagegroup gets in, and the SD card's layout."""
+
+from __future__ import annotations
+
+from layergen.manifest.target import Target
+from layergen.project.base import FRAGMENTS
+from layergen.project.kconfig import rootfs_symbol
+from layergen.render.conf import forced, operation
+from layergen.render.layer import File, Layer, Line
+from layergen.render.packagegroups import group_name
+from layergen.render.template import fill
+
+# PetaLinux's own sizes, in MiB.
+BOOT_SIZE = 2048
+ROOT_SIZE = 4096
+_DEBUG_TWEAKS = "allow-empty-password empty-root-password allow-root-login post-install-logging"
+# PetaLinux's rootfs script gives entries with these words another meaning.
+_ROOTFS_KEYWORDS = ("imagefeature-", "inherit-", "imageclass-")
+
+
+def kickstart_path(target: Target) -> str | None:
+    """Where the layer keeps its .wks file, if it has one."""
+    wic = target.manifest.image.wic
+    if not (wic.wks or wic.boot_size or wic.root_size):
+        return None
+    if target.is_petalinux:
+        return f"{FRAGMENTS}{target.name}/rootfs.wks"  # petalinux-package expects this name.
+    return f"{target.release.series.wks_folder}/{target.name}.wks"
+
+
+def render(target: Target, layer: Layer) -> None:
+    image = target.manifest.image
+
+    def change(kind: str, variable: str, words: list[str], *keys: str) -> None:
+        if words:
+            text = operation(f"{variable}:pn-{target.image}", kind, " ".join(words))
+            layer.configure(f"For {target.image} only", text, target.at(*keys))
+
+    if target.is_petalinux:
+        _enable_in_rootfs_menu(target, layer)
+        _reject_foreign_keys(target, layer)
+    else:
+        change("append", "IMAGE_INSTALL", [group_name(target.name)], "name")
+        if image.boot:
+            message = "under Yocto the machine builds BOOT.BIN, so these arguments have no effect"
+            layer.reject(target.at("image", "boot"), message, "set BIF_PARTITION_ATTR under 'conf'")
+    outdated = {} if target.release.series.debug_tweaks else {"debug-tweaks": _DEBUG_TWEAKS}
+    change("append", "IMAGE_FEATURES", [outdated.get(name, name) for name in image.features], "image", "features")
+    change("remove", "IMAGE_INSTALL", list(image.exclude), "image", "exclude")
+    change("append", "BAD_RECOMMENDATIONS", list(image.exclude), "image", "exclude")
+    for package in image.exclude:
+        if package in layer.installs:
+            message = f"'{package}' is excluded here, but asked for on line {layer.installs[package].line}"
+            layer.reject(target.at("image", "exclude", package), message)
+    _render_card(target, layer)
+
+
+def _enable_in_rootfs_menu(target: Target, layer: Layer) -> None:
+    group, origin = group_name(target.name), target.at("name")
+    for keyword in _ROOTFS_KEYWORDS:
+        if keyword in group:
+            layer.reject(origin, f"PetaLinux takes a name with '{keyword}' for no package", "choose another name")
+    layer.lines.append(Line("user-rootfsconfig", f"CONFIG_{group}", origin))
+    layer.lines.append(Line("rootfs_config", f"CONFIG_{rootfs_symbol(group)}=y", origin))
+
+
+def _reject_foreign_keys(target: Target, layer: Layer) -> None:
+    manifest = target.manifest
+    if target.image not in target.facts.images:
+        message = f"petalinux-build builds {target.facts.images[0]}, not {target.image}"
+        layer.reject(target.at("image", "base"), message, "leave 'base' out, or use 'flow: yocto'")
+    current = target.project.machine if target.project else None
+    if manifest.machine and current and current.name != manifest.machine:
+        message = f"PetaLinux takes its machine from {current.location}, which has '{current.name}'"
+        layer.reject(target.at("machine"), message, "leave 'machine' out, or change it with petalinux-config")
+
+
+def _render_card(target: Target, layer: Layer) -> None:
+    wic, origin = target.manifest.image.wic, target.at("image", "wic")
+    if path := kickstart_path(target):
+        sizes = {"boot_size": wic.boot_size or BOOT_SIZE, "root_size": wic.root_size or ROOT_SIZE}
+        layer.add(path, File(wic.wks or fill("wic/card.wks", target, **sizes), origin))
+    if target.is_petalinux:
+        return
+    scope = f":pn-{target.image}"
+    types = ["wic" if wic.compress == "none" else f"wic.{wic.compress}", "wic.bmap"]
+    lines = [operation(f"IMAGE_FSTYPES{scope}", "append", " ".join(types))]
+    if path:
+        lines.append(forced(f"WKS_FILES{scope}", f"{target.name}.wks"))
+    if wic.bootfiles:
+        lines.append(forced(f"IMAGE_BOOT_FILES{scope}", " ".join(wic.bootfiles)))
+    for line in lines:
+        layer.configure("The SD card", line, origin)

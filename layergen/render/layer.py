@@ -1,0 +1,75 @@
+"""A layer that is not on disk yet."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from layergen.diagnostics import Finding, Location
+from layergen.project.layer import recipe_name
+
+
+@dataclass(frozen=True)
+class File:
+    content: str | Path
+    """Text, or the file to copy."""
+    origin: Location
+    """The manifest line that caused it."""
+    anchors: Mapping[str, Location] = field(default_factory=dict)
+    """Closer manifest lines, for the lines of the text that hold these words."""
+    executable: bool = False
+    shared: bool = False
+    """Written only when absent, since other manifests or the user may supply it as well."""
+
+
+@dataclass(frozen=True)
+class Line:
+    """A line that one of the user's files needs."""
+
+    file: str
+    text: str
+    origin: Location
+
+
+@dataclass(frozen=True)
+class ConfLine:
+    text: str
+    origin: Location
+
+
+@dataclass
+class Layer:
+    files: dict[str, File] = field(default_factory=dict)
+    lines: list[Line] = field(default_factory=list)
+    conf: dict[str, list[ConfLine]] = field(default_factory=dict)
+    """The fragment's lines, by the comment above them."""
+    depends: list[str] = field(default_factory=list)
+    installs: dict[str, Location] = field(default_factory=dict)
+    """The packages that the image must end up with."""
+    recipes: dict[str, list[str]] = field(default_factory=dict)
+    """The paths of its recipes, by name."""
+    findings: list[Finding] = field(default_factory=list)
+
+    def add(self, path: str, file: File) -> None:
+        rivals = [path] if path in self.files else []
+        if path.endswith(".bb"):
+            # The user's own folders may hold several versions of a recipe.
+            namesakes = self.recipes.setdefault(recipe_name(path), [])
+            rivals += [other for other in namesakes if self.files[other].origin != file.origin]
+            namesakes.append(path)
+        if rivals and self.files[rivals[0]].content != file.content:
+            first = self.files[rivals[0]].origin
+            self.reject(file.origin, f"{Path(path).name} also comes from line {first.line}", "rename one of them")
+        self.files.setdefault(path, file)
+
+    def configure(self, comment: str, text: str, origin: Location) -> None:
+        self.conf.setdefault(comment, []).append(ConfLine(text, origin))
+
+    def reject(self, location: Location, message: str, hint: str = "") -> None:
+        self.findings.append(Finding(location, "error", "manifest", message, hint))
+
+    def warn_unverified(self, location: Location, subject: str, release: str, reason: str) -> None:
+        finding = Finding(location, "warning", "unverified", f"{subject} is unverified for {release}: {reason}")
+        if reason and finding not in self.findings:
+            self.findings.append(finding)

@@ -1,0 +1,31 @@
+"""A recipe's licence."""
+
+from __future__ import annotations
+
+import hashlib
+from dataclasses import dataclass
+
+from layergen.catalog.licenses import CLOSED, common_license
+from layergen.manifest.model import License
+from layergen.manifest.target import Target
+from layergen.render.layer import File, Layer
+
+
+@dataclass(frozen=True)
+class Licensing:
+    name: str
+    checksum: str = ""
+    own_text: str = ""
+    """The name under which the user's text is one of the recipe's sources."""
+
+
+def licensing(given: License, files: str, target: Target, layer: Layer) -> Licensing:
+    """Also adds the user's own text to the recipe's `files` folder."""
+    if given.file:
+        layer.add(f"{files}/LICENSE", File(given.file, target.at("license")))
+        md5 = hashlib.md5(given.file.read_bytes(), usedforsecurity=False).hexdigest()
+        return Licensing(given.name, f"file://LICENSE;md5={md5}", "LICENSE")
+    if given.name == CLOSED:
+        return Licensing(CLOSED)
+    common = common_license(given.name, target.release.series)
+    return Licensing(common.name, f"file://${{COMMON_LICENSE_DIR}}/{common.text};md5={common.md5}")

@@ -1,0 +1,114 @@
+"""`overlays`: a recipe each, with its inputs under names that the release's class understands."""
+
+from __future__ import annotations
+
+import os
+import re
+from pathlib import Path
+
+from layergen.catalog.releases import OverlayClass
+from layergen.diagnostics import Location
+from layergen.fpga.devicetree import read_blob
+from layergen.fpga.files import Unreadable
+from layergen.manifest.model import Overlay
+from layergen.manifest.target import Target
+from layergen.project.base import RECIPES
+from layergen.render.layer import File, Layer
+from layergen.render.license import licensing
+from layergen.render.template import fill
+
+_PLAIN_NAME = re.compile(r"\w[-\w.+]*", re.ASCII)
+_INCLUDES = "include"
+
+
+def render(target: Target, layer: Layer) -> None:
+    overlays, overlay_class = target.manifest.overlays, target.release.overlay
+    if not overlays:
+        return
+    if overlay_class is None or not target.facts.bitstreams:
+        message = f"{target.board.name} has no FPGA to load an overlay into"
+        layer.reject(target.at("overlays"), message, "name an AMD board, or a family such as zynqmp")
+        return
+    layer.warn_unverified(target.at("overlays"), "an overlay", target.release.name, overlay_class.unverified)
+    layer.depends.append(overlay_class.collection)
+    for name, overlay in overlays.items():
+        _render_recipe(name, overlay, overlay_class, target, layer)
+    for index, name in enumerate(name for name, overlay in overlays.items() if overlay.autoload):
+        place = target.at("overlays", name, "autoload")
+        if not target.facts.loader:
+            layer.reject(place, f"{target} has no dfx-mgr to load an overlay at boot", "load it with fpgautil")
+        elif index:
+            layer.reject(place, "only one overlay can be loaded at boot", "remove 'autoload' from the others")
+
+
+def _render_recipe(name: str, overlay: Overlay, overlay_class: OverlayClass, target: Target, layer: Layer) -> None:
+    def at(key: str) -> Location:
+        return target.at("overlays", name, key)
+
+    inputs = {_bitstream_name(name, overlay): File(overlay.bitstream, at("bitstream"))}
+    if overlay.devicetree:
+        includes = _include_names(overlay.devicetree, overlay.includes, overlay_class)
+        # Of several sources, the class builds the one that ends in .dts.
+        suffix = ".dts" if any("/" not in staged for staged in includes) else ".dtsi"
+        inputs[name + (".dtbo" if _is_compiled(overlay.devicetree) else suffix)] = File(
+            overlay.devicetree, at("devicetree")
+        )
+        inputs |= {staged: File(path, at("includes")) for staged, path in includes.items()}
+        if len(includes) < len(set(overlay.includes)):
+            layer.reject(at("includes"), "two of these files have the same name", "rename one of them")
+    if overlay.xclbin:
+        inputs[f"{name}.xclbin"] = File(overlay.xclbin, at("xclbin"))
+    if overlay.shell_json or overlay_class.shell_json != "ignored":
+        generated = fill(f"{RECIPES}/overlay/files/shell.json", target)
+        inputs["shell.json"] = File(overlay.shell_json or generated, at("shell_json"))
+
+    folder = f"{RECIPES}/{name}"
+    for staged, file in inputs.items():
+        layer.add(f"{folder}/files/{staged}", file)
+    sources = {staged.partition("/")[0]: file.origin for staged, file in inputs.items()}
+    text = fill(
+        f"{RECIPES}/overlay/overlay.bb",
+        target,
+        name=name,
+        overlay=overlay,
+        overlay_class=overlay_class,
+        sources=list(sources),
+        include_folder=_INCLUDES if _INCLUDES in sources else "",
+        license=licensing(target.manifest.license, f"{folder}/files", target, layer),
+    )
+    anchors = {f"file://{source}": origin for source, origin in sources.items()}
+    layer.add(f"{folder}/{name}.bb", File(text, target.at("overlays", name), anchors))
+    if overlay.install:
+        layer.installs[name] = target.at("overlays", name)
+
+
+def _is_compiled(devicetree: Path) -> bool:
+    return devicetree.suffix.lower() == ".dtbo"
+
+
+def _bitstream_name(name: str, overlay: Overlay) -> str:
+    """Nothing rewrites a compiled overlay, so there the bitstream takes the name that it asks for."""
+    suffix = overlay.bitstream.suffix.lower()
+    if overlay.devicetree and _is_compiled(overlay.devicetree):
+        try:
+            asked = read_blob(overlay.devicetree).firmware_name or ""
+        except Unreadable:
+            asked = ""  # The linter says what is wrong with the file.
+        if asked.endswith(suffix) and _PLAIN_NAME.fullmatch(asked):
+            return asked
+    return name + suffix
+
+
+def _include_names(source: Path, includes: tuple[Path, ...], overlay_class: OverlayClass) -> dict[str, Path]:
+    """Includes keep their names, in a folder that the class neither counts nor compiles.
+
+    A class that takes several sources gets a neighbouring .dtsi directly, since it may hold firmware-name.
+    """
+    names = {}
+    for path in includes:
+        relative = os.path.relpath(path, source.parent)
+        if overlay_class.several_sources and relative.endswith(".dtsi") and _PLAIN_NAME.fullmatch(relative):
+            names[relative] = path
+        else:
+            names[f"{_INCLUDES}/{path.name if relative.startswith('../') else relative}"] = path
+    return names

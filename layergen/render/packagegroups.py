@@ -1,0 +1,72 @@
+"""`packages`, `bundles` and `packagegroups`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from layergen.catalog.bundles import bundles
+from layergen.diagnostics import Location
+from layergen.manifest.model import Manifest, Packagegroup
+from layergen.manifest.target import Target
+from layergen.project.base import RECIPES
+from layergen.render.layer import File, Layer
+from layergen.render.template import fill
+
+
+def group_name(key: str) -> str:
+    return "packagegroup-" + key.removeprefix("packagegroup-")
+
+
+def render(target: Target, layer: Layer) -> None:
+    manifest = target.manifest
+    members = _members(manifest, (), target, layer) | layer.installs
+    for key, group in manifest.packagegroups.items():
+        keys = ("packagegroups", key)
+        packages = _members(group, keys, target, layer)
+        recommends = {package: target.at(*keys, "recommends", package) for package in group.recommends}
+        _add_group(group_name(key), group.description, packages, recommends, target.at(*keys), target, layer)
+        if group.install:
+            members.setdefault(group_name(key), target.at(*keys))
+        if group_name(key) in members:
+            layer.installs |= packages
+    main = group_name(target.name)
+    _add_group(main, manifest.description, members, {}, target.at("name"), target, layer)
+    layer.installs |= {main: target.at("name")} | members
+
+
+def _members(group: Manifest | Packagegroup, keys: Sequence[str], target: Target, layer: Layer) -> dict[str, Location]:
+    members: dict[str, Location] = {}
+    for name in group.bundles:
+        origin = target.at(*keys, "bundles", name)
+        contents = bundles()[name].contents(target.board, target.release, target.flow)
+        if contents is None:
+            hint = f"'layergen boards {target.board.name}' lists those that do"
+            layer.reject(origin, f"the bundle '{name}' does not exist for {target}", hint)
+            continue
+        layer.warn_unverified(origin, f"the bundle '{name}'", target.release.name, contents.unverified)
+        members |= dict.fromkeys(contents.packages, origin)
+        for recipe in contents.recipes:
+            if recipe not in layer.recipes and not (target.project and target.project.has_recipe(recipe)):
+                path = f"{RECIPES}/{recipe}/{recipe}.bb"
+                layer.add(path, File(fill(path, target), origin, shared=True))
+    return members | {package: target.at(*keys, "packages", package) for package in group.packages}
+
+
+def _add_group(
+    name: str,
+    description: str | None,
+    packages: dict[str, Location],
+    recommends: dict[str, Location],
+    origin: Location,
+    target: Target,
+    layer: Layer,
+) -> None:
+    text = fill(
+        f"{RECIPES}/packagegroups/packagegroup.bb",
+        target,
+        summary=f"Packages of {name.removeprefix('packagegroup-')}",
+        description=description,
+        packages=packages,
+        recommends=recommends,
+    )
+    layer.add(f"{RECIPES}/packagegroups/{name}.bb", File(text, origin, packages | recommends))

@@ -1,0 +1,29 @@
+"""What makes a folder a layer, and what a stand-alone layer needs besides."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from layergen.manifest.target import Target
+from layergen.project.base import FRAGMENTS
+from layergen.project.petalinux import SHARED_FILES
+from layergen.render.layer import File, Layer
+from layergen.render.template import fill
+
+
+def render(target: Target, layer: Layer) -> None:
+    depends = list(dict.fromkeys(["core", *layer.depends, *target.manifest.layer.depends]))
+    destinations = {line.file: SHARED_FILES.get(line.file, f"conf/{line.file}") for line in layer.lines}
+    for path in ("conf/layer.conf", "README.md", "SECURITY.md"):
+        if path not in layer.files:
+            text = fill(path, target, depends=depends, destinations=destinations)
+            layer.add(path, File(text, target.at("layer"), shared=True))
+
+
+def stand_alone(layer: Layer, target: Target) -> Layer:
+    """Lines for the user's files lie beside the fragment. Whole files would overwrite a BSP's own."""
+    files = dict(layer.files)
+    for name in dict.fromkeys(line.file for line in layer.lines):
+        text = "".join(f"{line.text}\n" for line in layer.lines if line.file == name)
+        files[f"{FRAGMENTS}{target.name}.{name}.lines"] = File(text, target.at("name"))
+    return replace(layer, files=files, lines=[])
