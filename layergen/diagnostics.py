@@ -72,7 +72,10 @@ class ToolFailed(LayergenError):
 
 def closest(word: str, choices: Iterable[str], count: int = 1) -> list[str]:
     by_folded = {choice.lower(): choice for choice in choices}
-    return [by_folded[match] for match in difflib.get_close_matches(word.lower(), by_folded, count)]
+    matches = difflib.get_close_matches(word.lower(), by_folded, count + 2)
+    # What merely continues the word is nearer than what needs a letter changed.
+    matches.sort(key=lambda match: not match.startswith(word.lower()))
+    return [by_folded[match] for match in matches[:count]]
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:

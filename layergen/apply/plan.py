@@ -81,7 +81,7 @@ class Plan:
     def is_empty(self) -> bool:
         if self.changes or self.backups or self.restores or self.conflicts:
             return False
-        return self.recorded == self.keeps_record and (not self.recorded or self.before.says_the_same_as(self.after))
+        return self.recorded == self.keeps_record and (not self.recorded or self.before.claims == self.after.claims)
 
     def diff(self, change: Change) -> Iterator[str]:
         return diff(change.path.relative_to(self.site.root).as_posix(), change.old, change.new)

@@ -94,7 +94,8 @@ class _Planner:
                     peer.shared[key].append(new)
                     self.plan.peers_to_update[name] = peer
         elif known:
-            self.after.shared[key] = list(dict.fromkeys([new, *own, *([present] if present in known else [])]))
+            others = [] if present == new else [*own, *([present] if present in known else [])]
+            self.after.shared[key] = list(dict.fromkeys([new, *others]))
 
     def _create(self, path: Path, file: File) -> None:
         nearest = next(filter(os.path.lexists, path.parents))
@@ -152,9 +153,8 @@ class _Planner:
             if present in known:
                 self.plan.changes.append(Change(path, path, None))
             elif present is not None and key in self.own.files and not self._is_restored(key):
-                self._in_the_way(
-                    path, "this file is to go, but was edited by hand", f"delete it yourself, or use {_FORCE}"
-                )
+                hint = f"delete it yourself, or use {_FORCE}"
+                self._in_the_way(path, "this file is to go, but was edited by hand", hint)
 
     def _is_restored(self, key: str) -> bool:
         """An interrupted `remove` may already have put the user's own file back."""

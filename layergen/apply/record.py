@@ -48,8 +48,11 @@ class Record(BaseModel):
     def to_bytes(self) -> bytes:
         return (json.dumps(self.model_dump(), indent=2) + "\n").encode()
 
-    def says_the_same_as(self, other: Record) -> bool:
-        return self.model_copy(update={"layergen": other.layergen}).to_bytes() == other.to_bytes()
+    @property
+    def claims(self) -> object:
+        """What it says of this manifest, without what it merely notes of the others and of layergen's version."""
+        lines = {name: edited.lines for name, edited in self.edits.items()}
+        return self.complete, self.files, {key: digests[0] for key, digests in self.shared.items()}, lines
 
     def on_the_way_to(self, final: Record) -> Record:
         """What to keep on disk while the site may be in either state, or anywhere between."""

@@ -13,13 +13,19 @@ from layergen.bitbake.syntax import read_text
 from layergen.build.image import check_contents, sd_card
 from layergen.build.steps import Action, Artifact, Builder, Command, Step, Unquoted, Values, shell_line
 from layergen.diagnostics import BadInput, Finding, ToolFailed, short
-from layergen.project import YoctoBuild
+from layergen.project import Project, YoctoBuild
 from layergen.render.fragment import fragment_path
 
 _PATHS = ("DEPLOY_DIR_IMAGE", "IMAGE_LINK_NAME", "PKGDATA_DIR", "WKS_FULL_PATH")
 _FOR_WIC = ("IMAGE_BASENAME", "IMAGE_ROOTFS", "MACHINE", "STAGING_DIR", "RECIPE_SYSROOT_NATIVE")
 _WIC_OUTPUT = "layergen-images"
 _WIC_COMPRESSORS = {"xz": "xz", "gz": "gzip", "bz2": "bzip2"}
+
+
+def init_script(project: Project, name: str) -> Path | None:
+    core = project.collections.get("core")
+    folders = (*(core.root.parents if core else ()), *project.root.parents)
+    return next(filter(os.path.isfile, (folder / name for folder in folders)), None)
 
 
 class YoctoBuilder(Builder):
@@ -38,11 +44,8 @@ class YoctoBuilder(Builder):
             return [f'source {name} "$PROJECT"']
         if (own := project.root / "init-build-env").is_file():  # as bitbake-setup leaves it
             return [f"{shell_line('source', own)} >/dev/null"]
-        core = project.collections.get("core")
-        folders = [*(core.root.parents if core else ()), *project.root.parents]
-        for script in (folder / script for script in (name, "oe-init-build-env") for folder in folders):
-            if os.path.isfile(script):
-                return [shell_line("cd", script.parent), f"{shell_line('source', script, project.root)} >/dev/null"]
+        if script := init_script(project, name) or init_script(project, "oe-init-build-env"):
+            return [shell_line("cd", script.parent), f"{shell_line('source', script, project.root)} >/dev/null"]
         return [shell_line("cd", project.root)]
 
     def check_tools(self, host: Values) -> list[Finding]:

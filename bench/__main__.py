@@ -1,0 +1,22 @@
+import os
+import sys
+import tempfile
+
+from bench import generating
+
+
+def main() -> int:
+    missed = 0
+    for case in generating.CASES:
+        with tempfile.TemporaryDirectory() as scratch:
+            os.chdir(scratch)
+            for row in case():
+                verdict = "ok" if row.holds else "MISSED"
+                print(
+                    f"{row.claim:52} {row.measured:>22} = {row.value:7.3f}  limit {row.limit:<5g} {verdict}", flush=True
+                )
+                missed += not row.holds
+    return int(missed > 0)
+
+
+sys.exit(main())

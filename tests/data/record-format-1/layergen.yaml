@@ -1,0 +1,4 @@
+version: 1
+name: sample
+board: kv260
+packages: [nano]
