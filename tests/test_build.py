@@ -81,6 +81,22 @@ def test_a_dry_run_needs_no_project_and_no_tools(layergen, flow, command):
     layergen("build", "-m", EXAMPLES / "kv260/layergen.yaml", "--flow", flow, "--dry-run").expect(0, command)
 
 
+@pytest.mark.parametrize(
+    ("board", "options", "files"),
+    [
+        ("k26", "# CONFIG_SUBSYSTEM_ROOTFS_INITRD is not set", "boot.scr Image system.dtb"),
+        (
+            "zynqmp",
+            'CONFIG_SUBSYSTEM_ROOTFS_INITRD=y\nCONFIG_SUBSYSTEM_INITRAMFS_IMAGE_NAME="petalinux-initramfs-image"',
+            "BOOT.BIN boot.scr Image ramdisk.cpio.gz.u-boot",
+        ),
+    ],
+)
+def test_the_ramdisk_goes_on_the_card_if_the_project_boots_through_one(layergen, project, board, options, files):
+    write(project / projects.CONFIG, options)
+    layergen("build", project, "--dry-run", "--board", board).expect(0, f'--bootfiles "{files}"')
+
+
 def test_a_real_build_refuses_the_stand_in(layergen, host, project):
     before = snapshot(project)
     arguments = ("-m", EXAMPLES / "kv260/layergen.yaml", "--release", "2022.2")

@@ -104,8 +104,10 @@ class PetaLinuxBuilder(Builder):
             return list(self.target.manifest.image.wic.bootfiles)
         project, facts = self._project, self.target.facts
         names = list(facts.bootfiles)
-        if project and project.option("SUBSYSTEM_INITRAMFS_IMAGE_NAME") and project.has_ramdisk != (_RAMDISK in names):
-            names = [*names, _RAMDISK] if project.has_ramdisk else [name for name in names if name != _RAMDISK]
+        if project and project.option("SUBSYSTEM_ROOTFS_INITRD") == "n":
+            names = [name for name in names if name != _RAMDISK]
+        elif project and project.has_ramdisk and _RAMDISK not in names:
+            names.append(_RAMDISK)
         # Only AMD's own BSP builds a device tree for the carrier.
         from_bsp = not project or (project.machine and project.machine.name in self.target.board.file.machines)
         return [*names, *(facts.carrier_bootfiles if from_bsp else ())]
