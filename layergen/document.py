@@ -25,6 +25,11 @@ MAX_EXPANDED_SIZE = 2 * MAX_BYTES
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _NULLS = ("", "~", "null", "Null", "NULL")
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0e-\x1f\x7f]")
+_PASTED = {
+    "\t": "indent with spaces, not tabs",
+    "\N{NO-BREAK SPACE}": "a no-break space, as web pages have them, stands here or on the line above; retype it",
+    "```": "remove the Markdown fence",
+}
 _EXPECTED = {
     "bool_parsing": "true or false",
     "bool_type": "true or false",
@@ -176,8 +181,9 @@ def read_document(path: Path) -> Document:
         mark = error.problem_mark or error.context_mark
         line = mark.line + 1 if mark else 1
         began = f", {error.context} on line {error.context_mark.line + 1}" if error.context_mark else ""
-        tabbed = b"\t" in b"".join(data.splitlines()[line - 1 : line])
-        hint = "indent with spaces, not tabs" if tabbed else "check the indentation; quote text that holds ': '"
+        nearby = b"".join(data.splitlines()[max(line - 2, 0) : line])
+        causes = (hint for mark, hint in _PASTED.items() if mark.encode() in nearby)
+        hint = next(causes, "check the indentation; quote text that holds ': '")
         raise _unreadable(path, line, f"invalid YAML: {error.problem}{began}", hint) from None
     faults: list[Finding] = []
     root = Node(None, 1) if composed is None else _convert(composed, path, faults)

@@ -95,6 +95,8 @@ def nested_aliases(levels):
         ("version: 1\nimage:\n\tbase: x\n", "not tabs"),
         ("version: 1\ndescription: caf\xe9\n".encode("latin-1"), ":2: error: this is not UTF-8"),
         ("version: 1\n---\nname: x\n", "invalid YAML"),
+        ("version: 1\nname:\xa0demo\nboard: kv260\n", "no-break space"),
+        ("```yaml\nversion: 1\n```\n", "Markdown fence"),
         ("a: *nowhere\n", "invalid YAML"),
         ("? [a]\n: b\n", "a key must be plain text"),
         ('version: 1\ndescription: "a\\0b"\n', "control character"),
@@ -105,7 +107,7 @@ def nested_aliases(levels):
         (nested_aliases(50), "aliases expand"),
         ("a: &a [*a]\n", "aliases expand"),
     ],
-    ids=range(15),
+    ids=lambda value: repr(value[:20]),
 )
 def test_bad_input_names_its_cause(layergen, content, cause):
     write("layergen.yaml", content)

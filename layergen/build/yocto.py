@@ -17,7 +17,9 @@ from layergen.project import Project, YoctoBuild
 from layergen.render.fragment import fragment_path
 
 _PATHS = ("DEPLOY_DIR_IMAGE", "IMAGE_LINK_NAME", "PKGDATA_DIR", "WKS_FULL_PATH")
-_FOR_WIC = ("IMAGE_BASENAME", "IMAGE_ROOTFS", "MACHINE", "STAGING_DIR", "RECIPE_SYSROOT_NATIVE")
+_FOR_WIC = ("IMAGE_BASENAME", "IMAGE_ROOTFS", "STAGING_DIR", "RECIPE_SYSROOT_NATIVE")
+# Older BitBake keeps MACHINE out of `bitbake -e`, but PKGDATA_DIR ends in it.
+_WIC_VARS = '"$STAGING_DIR/$(basename "$PKGDATA_DIR")/imgdata"'
 _WIC_OUTPUT = "layergen-images"
 _WIC_COMPRESSORS = {"xz": "xz", "gz": "gzip", "bz2": "bzip2"}
 
@@ -69,7 +71,7 @@ class YoctoBuilder(Builder):
         compress = self.target.manifest.image.wic.compress
         # From wrynose wic is a recipe, and lives in the image's native sysroot.
         wic = "wic" if self.target.release.series.wic_script else 'PATH="$RECIPE_SYSROOT_NATIVE/usr/bin:$PATH" wic'
-        line = f'{wic} create "$WKS_FULL_PATH" -e "$IMAGE_BASENAME" --vars "$STAGING_DIR/$MACHINE/imgdata" '
+        line = f'{wic} create "$WKS_FULL_PATH" -e "$IMAGE_BASENAME" --vars {_WIC_VARS} '
         options = [
             "-o",
             f"{_WIC_OUTPUT}/new",
@@ -112,7 +114,8 @@ class YoctoBuilder(Builder):
             yield Finding(self.target.at("image", "wic"), "error", "kickstart", message, hint)
 
     def _check_rootfs(self, values: Values) -> None:
-        described = Path(values["STAGING_DIR"], values["MACHINE"], "imgdata", f"{values['IMAGE_BASENAME']}.env")
+        machine = Path(values["PKGDATA_DIR"]).name
+        described = Path(values["STAGING_DIR"], machine, "imgdata", f"{values['IMAGE_BASENAME']}.env")
         for path in (described, Path(values["IMAGE_ROOTFS"])):
             if not path.exists():
                 hint = "run 'layergen build' first; under rm_work, add the image to RM_WORK_EXCLUDE"

@@ -53,7 +53,7 @@ def _paths(request: Request, given: tuple[Path, ...]) -> list[Path]:
 
 
 def _lint(path: Path, request: Request, linter: Linter) -> Iterator[Finding]:
-    manifest = path if path == request.manifest or path.suffix in (".yaml", ".yml") else manifest_in(path)
+    manifest = path if path == request.manifest or path.suffix.lower() in (".yaml", ".yml") else manifest_in(path)
     if manifest:
         target = replace(request, manifest=manifest).target(enclosing_project(manifest))
         yield from lint_rendered(target, render(target))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import unicodedata
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
@@ -20,7 +21,8 @@ MAX_NAME = 100
 
 def slug(text: str) -> str:
     """The nearest valid name."""
-    return re.sub(r"[^a-z0-9.+]+", "-", text.lower()).strip("-.+")[:MAX_NAME] or "unnamed"
+    unaccented = "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
+    return re.sub(r"[^a-z0-9.+]+|\.{2,}", "-", unaccented.lower()).strip("-.+")[:MAX_NAME] or "unnamed"
 
 
 def valid_name(text: str) -> str:

@@ -67,9 +67,9 @@ elif tool == "petalinux-package":
     leave("images/linux/petalinux-sdimage.wic")
 elif tool == "bitbake" and "-e" in arguments:
     here = Path.cwd()
-    print(f'DEPLOY_DIR_IMAGE="{here}/deploy"\nIMAGE_LINK_NAME="{arguments[-1]}-m.rootfs"\nexport MACHINE="m"')
+    print(f'DEPLOY_DIR_IMAGE="{here}/deploy"\nIMAGE_LINK_NAME="{arguments[-1]}-m.rootfs"\nunset MACHINE')
     print(f'IMAGE_BASENAME="{arguments[-1]}"\nIMAGE_ROOTFS="{here}/deploy"\nSTAGING_DIR="{here}/sysroots"')
-    print(f'PKGDATA_DIR="{here}/pkgdata"\nWKS_FULL_PATH="{os.environ.get("STAND_IN_WKS", "/a layer/card.wks")}"')
+    print(f'PKGDATA_DIR="{here}/pkgdata/m"\nWKS_FULL_PATH="{os.environ.get("STAND_IN_WKS", "/a layer/card.wks")}"')
 elif tool == "bitbake":
     leave(f"sysroots/m/imgdata/{arguments[-1]}.env")
     for suffix in ("wic", "wic.bmap", "manifest"):
