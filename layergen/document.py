@@ -163,6 +163,8 @@ class Document:
                 hint = "put text that holds ': ', '[' or '{' in quotes"
         else:
             message, hint = f"{subject}: {error['msg']}", context.get("hint", "")
+        if keys and isinstance(keys[-1], int) and isinstance(given, str):
+            keys[-1] = given  # One item of the list may have become several.
         return Finding(self.at(*keys), "error", "manifest", message, hint)
 
 

@@ -53,9 +53,17 @@ def ignored(paths: Iterable[Path]) -> set[Path]:
 def check_can_commit(top: Path) -> None:
     with _git(top) as git:
         git.var("GIT_COMMITTER_IDENT")
-        for state in ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD"):
-            if (top / git.rev_parse("--git-path", state)).exists():
-                raise ToolFailed(f"git is in the middle of a merge in {top}", "finish it first")
+        states = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
+        if git.ls_files("--unmerged") or any((top / git.rev_parse("--git-path", state)).exists() for state in states):
+            raise ToolFailed(f"git is in the middle of a merge or a rebase in {top}", "finish it first")
+
+
+def committed(path: Path) -> str:
+    """A file's text in HEAD; empty if it is not there."""
+    for top, inside in _by_work_tree([path]).items():
+        with _git(top) as git:
+            return str(git.cat_file("blob", f"HEAD:{next(iter(inside))}", with_exceptions=False))
+    return ""
 
 
 def commit(whole: Iterable[Path], partly: Mapping[Path, Rewrite], message: str) -> list[str]:

@@ -311,3 +311,121 @@ def test_in_a_kas_build_the_lines_go_through_kas(layergen):
     assert layers[-1] == build / "meta-user"
     assert bitbake.words(data, "IMAGE_INSTALL") == ["packagegroup-demo"]
     layergen("apply", build, "--check").expect(0)
+
+
+@pytest.mark.parametrize(
+    ("folder", "code", "cause"),
+    [
+        (f"{LAYER}/recipes-apps/tool", 2, "both an input of the manifest and a file that layergen writes"),
+        (f"{LAYER}/others/tool", 1, "it is an input of the manifest"),
+        (LAYER, 2, "a layer that layergen writes to"),
+    ],
+)
+def test_an_input_inside_the_layer_is_never_moved_or_claimed(layergen, project, folder, code, cause):
+    write(
+        project / LAYER / "conf/layer.conf",
+        projects.layer_conf("u", "honister", 'BBFILES += "${LAYERDIR}/others/*/*.bb"'),
+    )
+    write(project / folder / "tool.bb", 'LICENSE = "CLOSED"\n')
+    manifest(f"recipes: project/{folder}")
+    before = snapshot(project)
+    layergen("apply", project, "--force").expect(code, cause)
+    assert snapshot(project) == before
+
+
+def test_force_takes_nothing_from_outside_the_project(layergen, project):
+    theirs = write("team/accel/accel.bb", "# the team's\n")
+    (project / LAYER / "recipes-apps").symlink_to(Path("team").absolute())
+    layergen("apply", project, "--force").expect(1, "lies outside the project")
+    assert theirs.is_file()
+
+
+def test_a_displaced_file_returns_once_it_is_out_of_the_way(layergen, project):
+    mine = write(project / LAYER / "recipes-apps/accel/accel.bb", "# mine\n")
+    layergen("apply", project, "--force").expect(0)
+    manifest()
+    layergen("apply", project).expect(0, "restored")
+    assert mine.read_text() == "# mine\n"
+
+
+def test_a_backup_stays_if_its_place_is_taken(layergen, project):
+    write(project / LAYER / "recipes-layergen", "mine")
+    layergen("apply", project, "--force").expect(0)
+    write(project / LAYER / "recipes-layergen/stray~")
+    layergen("remove", project).expect(0, "your file stays at")
+    assert [path.read_text() for path in project.rglob("*.orig")] == ["mine"]
+
+
+def test_a_carried_file_follows_its_input_in_every_way(layergen, project):
+    write("mine/tool.bb", 'LICENSE = "CLOSED"\n')
+    manifest("recipes: mine")
+    original = snapshot(project)
+
+    def follows():
+        layergen("apply", project).expect(0)
+        assert snapshot(project / LAYER / "recipes-layergen/mine") == snapshot("mine")
+
+    for content, mode in ((b"a\n", 0o644), (b"a\r\n", 0o644), (b"a\n", 0o755), (b"a\n", 0o644)):
+        write("mine/files/data", content).chmod(mode)
+        follows()
+    Path("mine/files/data").unlink()
+    write("mine/files/data/deep/inside")
+    follows()
+    shutil.rmtree("mine/files/data")
+    write("mine/files/data", "a file again")
+    follows()
+    layergen("remove", project).expect(0)
+    assert snapshot(project) == original
+
+
+def test_a_renamed_manifest_is_told_of_its_old_self(layergen, project):
+    layergen("generate").expect(0)
+    layergen("apply", project).expect(0)
+    manifest(OVERLAY, name="renamed")
+    layergen("generate").expect(1, "layergen remove meta-user --name demo")
+    layergen("remove", "meta-user", "--name", "demo").expect(0)
+    layergen("generate").expect(0)
+    manifest(name="renamed")
+    layergen("apply", project).expect(0, "layergen remove project --name demo")
+
+
+def test_a_lost_record_is_noticed(layergen, project):
+    layergen("apply", project).expect(0)
+    (project / RECORD).unlink()
+    layergen("apply", project).expect(0, "there is no record of this and 5 other files")
+
+
+@pytest.mark.parametrize("line", ['IMAGE_INSTALL:remove = "packagegroup-demo"', 'PACKAGE_EXCLUDE = "x accel"'])
+def test_a_setting_that_keeps_a_package_out_is_named(layergen, project, line):
+    write(project / BSP_CONF, line)
+    layergen("apply", project).expect(0, "petalinuxbsp.conf:1: warning: this keeps '", "and layergen.yaml:")
+
+
+def test_a_layer_has_one_keeper(layergen):
+    build = projects.yocto()
+    manifest(board="generic")
+    layergen("apply", build).expect(0)
+    layergen("apply", build, "--layer-dir", "build/meta-user").expect(2, "keeps for itself")
+    layergen("generate", "-o", "build/meta-user").expect(2, "keeps for itself")
+    layergen("remove", build).expect(0)
+
+    layergen("generate", "-o", "build/meta-user").expect(0)
+    manifest("packages: [nano]", board="generic")
+    layergen("apply", build).expect(0, "updated")
+    layergen("generate", "-o", "build/meta-user", "--check").expect(0)
+
+
+def test_a_layer_dir_is_reached_from_where_a_linked_build_really_is(layergen):
+    real = projects.yocto("disk/big/build")
+    Path("build").symlink_to(real)
+    manifest(board="generic")
+    layergen("apply", "build", "--layer-dir", "meta-mine").expect(0)
+    assert layers_and_data(real)[0][-1] == Path("meta-mine").absolute()
+    layergen("apply", "build", "--check").expect(0)
+
+
+def test_a_generated_recipe_never_hides_a_vendors(layergen):
+    build = projects.yocto()
+    write("poky/meta/recipes-core/packagegroups/packagegroup-base.bb")
+    manifest(board="generic", name="base")
+    layergen("apply", build).expect(2, "would take the place of poky/meta/recipes-core")

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from layergen.apply.transaction import locked
 from tests.support import projects
 from tests.support.cli import EXAMPLES, OVERLAY, manifest, snapshot, write
 from tests.support.tools import script
@@ -164,6 +165,10 @@ def test_no_prompt_can_hang_a_build(layergen, host, project):
     assert host.calls == [["petalinux-config", "--silentconfig"]]
 
 
+def refuse_to_wait(folder):
+    raise InterruptedError
+
+
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupt_ends_the_tools_and_nothing_else(host, project, ending):
     host.trouble("petalinux-build", "hang")
@@ -173,6 +178,8 @@ def test_an_interrupt_ends_the_tools_and_nothing_else(host, project, ending):
         while not (project / "running.pid").exists() or not (project / "running.pid").read_text():
             assert run.poll() is None
             time.sleep(0.05)
+        with pytest.raises(InterruptedError), locked([project], on_wait=refuse_to_wait):
+            pytest.fail("the project could be changed under the build")
         run.send_signal(ending)
         assert b"Traceback" not in run.communicate()[1]
         assert run.returncode == 130
@@ -203,3 +210,19 @@ def test_a_machine_without_a_kickstart_file_fails_before_the_build(layergen, hos
     host.set("STAND_IN_WKS", "")
     layergen("build", yocto).expect(1, "names no kickstart file")
     assert len(host.calls) == 1
+
+
+def test_a_card_of_ours_needs_boot_files(layergen, host, yocto):
+    manifest("image: {wic: {root_size: 1G}}", board="generic")
+    layergen("build", yocto).expect(1, "names no boot files")
+
+
+def test_package_does_not_use_a_stale_layout_or_report_a_stale_image(layergen, host, project):
+    layergen("build", project).expect(0)
+    script("petalinux/scripts/petalinux-package", "true")
+    layergen("package", project).expect(3, "did not write")
+    manifest(OVERLAY + "image: {wic: {root_size: 8G, bootfiles: '**.dtb'}}")
+    layergen("package", project).expect(1, "does not have this layout yet")
+    layergen("apply", project).expect(0)
+    host.install_petalinux("2022.2")
+    layergen("package", project).expect(0)

@@ -31,6 +31,7 @@ def test_init_finds_an_overlays_files(layergen):
         "My Design.bit.bin": b"converted",
         "pl.dtsi": fpga.DTSI + '#include "no: 1.dtsi"\n',
         "no: 1.dtsi": "&amba {};\n",
+        "pl-custom.dtsi": "/ {};\n",
         "dpu.xclbin": fpga.xclbin(),
         "arch.json": '{"fingerprint":"0x101000016010407"}',
         "._My Design.bit": b"left by macOS",
@@ -116,6 +117,7 @@ def test_generate_never_overwrites_what_it_does_not_own(layergen):
     [
         ("My Tool", "tool.bb", "recipes-layergen/my-tool/tool.bb"),
         ("recipes-apps", "tool/tool.bb", "recipes-apps/tool/tool.bb"),
+        ("recipes-apps/tool", "tool.bb", "recipes-apps/tool/tool.bb"),
         ("mine", "tool/tool.bb", "recipes-layergen/tool/tool.bb"),
         ("meta-old", "recipes-apps/tool/tool.bb", "recipes-apps/tool/tool.bb"),
     ],

@@ -81,3 +81,22 @@ def test_all_else_works_without_git(project):
     assert (refused.returncode, refused.stderr) == (3, "error: git is not installed\n")
     assert run("apply").returncode == run("remove").returncode == 0
     assert git("status", "--short") == ""
+
+
+def test_commit_drops_what_an_earlier_apply_deleted_and_keeps_backups(layergen, project):
+    write(project / "project-spec/meta-user/recipes-apps/a/accel.bb", "# mine\n")
+    git("add", ".")
+    git("commit", "-qm", "By hand")
+    manifest(OVERLAY.replace("accel", "old"))
+    layergen("apply", project, "--commit").expect(0)
+    manifest(OVERLAY)
+    layergen("apply", project, "--force").expect(0)
+    layergen("apply", project, "--commit").expect(0)
+    assert git("status", "--short") == ""
+
+
+def test_no_commit_in_the_middle_of_a_rebase(layergen, project):
+    (project / ".git/rebase-merge").mkdir()
+    before = snapshot(project)
+    layergen("apply", project, "--commit").expect(3, "a merge or a rebase")
+    assert snapshot(project) == before

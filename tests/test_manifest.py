@@ -30,13 +30,14 @@ packagegroups:
         CLEAN.replace("kv260", "KV260").encode(),
         CLEAN.replace("kv260", "Kria-KV260").encode(),
         CLEAN.replace('"2022.1"', "v2022.1").encode(),
+        CLEAN.replace("[dnf, parted]", "[dnf parted]").encode(),
         CLEAN.replace("false", "No").encode(),
         CLEAN.replace("[dnf, parted]", "dnf parted").encode(),
         CLEAN.replace("[dnf, parted]", "\n  - dnf\n  -\n  - parted").encode(),
         CLEAN.replace("{packages: [nano], ", "{<<: {packages: [nano]}, ").encode(),
         ("---\n" + CLEAN + "overlays:\nbundles:\nimage:\n  wic:\nlicense: closed\nflow: PetaLinux").encode(),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_a_manifest_as_users_type_it_means_the_same(layergen, typed):
     layergen("generate", "-m", write("clean/layergen.yaml", CLEAN)).expect(0)
@@ -137,6 +138,11 @@ def test_no_name_leads_outside_the_layer_or_into_code(layergen, name):
         ("kv260", "flow: yocto\nimage: {boot: --u-boot}", [], "no effect"),
         ("kv260", "packages: [nano]\nimage: {exclude: [nano]}", [], "asked for on line 5"),
         ("kv260", "packagegroups: {demo: {packages: [x]}}", [], "also comes from line 5"),
+        ("kv260", "packagegroups: {petalinux-opencv: {bundles: [opencv]}}", [], "contain itself"),
+        ("kv260", OVERLAY.replace("accel", "xrt") + "bundles: [xrt]", [], "the bundle xrt's own xrt"),
+        ("kv260", "conf: {set: {'IMAGE_INSTALL:append': vim}}", [], "put it under conf.append"),
+        ("kv260", "conf: {append: {DISTRO_FEATURES_remove: x11}}", [], "put it under conf.remove"),
+        ("kv260", "packages: [CONFIG_dnf]", [], "write 'dnf'"),
         ("kv260", "license: GPL-2.0", [], "GPL-2.0-only"),
         ("kv260", "packages: ['a;b']", [], "not a package name"),
         ("kv260", "conf: {set: {'A B': x}}", [], "not a BitBake variable"),

@@ -83,9 +83,9 @@ def test_the_example_in_the_old_syntax(layergen, release):
 
 CONF = """
 conf:
-  set: {HARD: ours, "SCOPED:zynqmp": ours, REFERS: "${HARD}/x", "FLAGGED[doc]": ours, EMPTY: }
+  set: {HARD: ours, "SCOPED:zynqmp": ours, REFERS: "${HARD}/x", "FLAGGED[doc]": ours, EMPTY: , SRCREV_machine: abc}
   default: {TAKEN: ours, FREE: ours}
-  append: {LIST: [b, c], "LIST:qemuall": never}
+  append: {LIST: [b, c], "LIST:qemuall": never, MACHINEOVERRIDES: ours}
   remove: {LIST: gone}
   providers: {virtual/kernel: linux-ours}
   versions: {opencv: 4.10%}
@@ -121,6 +121,8 @@ def test_the_fragment_wins_though_the_machine_is_read_later(layergen, series):
         "SCOPED": "ours",
         "REFERS": "ours/x",
         "EMPTY": "",
+        "SRCREV_machine": "abc",
+        "MACHINEOVERRIDES": "zynqmp:ours",
         "TAKEN": "user",
         "FREE": "ours",
         "LIST": "a b c",
@@ -187,7 +189,7 @@ def test_licences(layergen, release, given, name, checksum):
 
 
 def test_users_text_stays_text(layergen):
-    nasty = "it's \"x\\\n${@open('pwned', 'w')} ${PN} %(id) {{ 7*7 }} \\"
+    nasty = "it's \"x\\\n${@open('pwned', 'w')} ${PN} %(id) \\n%post {{ 7*7 }} \\"
     folder = Path("a b/${@open('pwned', 'w')}\"'")
     manifest(path=folder / "x.yaml")
     inputs = {"bitstream": str(folder / "design.bit"), "devicetree": str(folder / "design.dtsi")}
@@ -197,7 +199,7 @@ def test_users_text_stays_text(layergen):
     layergen("generate").expect(0)
 
     group = bitbake.recipe(RECIPES / "packagegroups/packagegroup-demo.bb")
-    assert group.getVar("DESCRIPTION") == "it's \"x\\ $ {@open('pwned', 'w')} $ {PN} % (id) {{ 7*7 }} \\"
+    assert group.getVar("DESCRIPTION") == "it's \"x\\ $ {@open('pwned', 'w')} $ {PN} % (id) \\ n% post {{ 7*7 }} \\"
     assert bitbake.words(bitbake.recipe(RECIPES / "a/a.bb"), "SRC_URI")[:2] == ["file://a.bit", "file://a.dtsi"]
     assert not Path("pwned").exists()
 

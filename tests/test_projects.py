@@ -141,3 +141,18 @@ def test_the_default_project(layergen, monkeypatch):
     monkeypatch.chdir(project / "build/conf")
     layergen("apply", "--check", "-m", path).expect(0, "PetaLinux")
     assert not Path("local.conf").exists()
+
+
+def test_a_machine_that_only_another_tool_may_change(layergen):
+    manifest("machine: other", board="generic")
+    layergen("apply", projects.yocto(style="bitbake-setup", machine="qemuarm64")).expect(2, "bitbake-config-build")
+    manifest("conf: {set: {MACHINE: other}}")
+    layergen("apply", projects.petalinux()).expect(2, "petalinux-config")
+
+
+def test_another_boards_device_tree_gives_a_warning(layergen):
+    manifest()
+    project = with_file(
+        projects.petalinux(), projects.CONFIG, 'CONFIG_SYSTEM_ZYNQMP=y\nCONFIG_SUBSYSTEM_MACHINE_NAME="zcu102-rev1.0"'
+    )
+    layergen("apply", project).expect(0, "warning: the board is kv260, but the project's device tree is zcu102's")

@@ -26,18 +26,24 @@ def _is_binary(start: bytes) -> bool:
     return b"\0" in start[:8000]  # as git decides it
 
 
-def digest(content: Content) -> str:
-    """Line ends do not count in a text, since git may change them at any checkout."""
-    total = hashlib.sha256()
+def digests(content: Content) -> list[str]:
+    """First without line ends, which git may change at any checkout; then, if that differs, with them."""
+    loose, exact = hashlib.sha256(), hashlib.sha256()
     with opened(content) as stream:
         chunk = stream.read(_CHUNK)
         binary = _is_binary(chunk)
         while chunk:
             if chunk.endswith(b"\r"):
                 chunk += stream.read(1)
-            total.update(chunk if binary else chunk.replace(b"\r\n", b"\n"))
+            exact.update(chunk)
+            if not binary:
+                loose.update(chunk.replace(b"\r\n", b"\n"))
             chunk = stream.read(_CHUNK)
-    return total.hexdigest()
+    return list(dict.fromkeys(total.hexdigest() for total in (exact if binary else loose, exact)))
+
+
+def digest(content: Content) -> str:
+    return digests(content)[0]
 
 
 def digest_on_disk(path: Path) -> str | None:
@@ -47,11 +53,9 @@ def digest_on_disk(path: Path) -> str | None:
     return "" if os.path.lexists(path) else None
 
 
-def same_shebang(first: Content, second: Content) -> bool:
-    """In a script the line ends do count: with CRLF it has a "bad interpreter"."""
-    with opened(first) as one, opened(second) as other:
-        line = one.readline(256)
-        return not line.startswith(b"#!") or line == other.readline(256)
+def is_script(content: Content) -> bool:
+    with opened(content) as stream:
+        return stream.read(2) == b"#!"
 
 
 def diff(label: str, old: Content | None, new: Content | None) -> Iterator[str]:

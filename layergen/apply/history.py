@@ -9,6 +9,7 @@ from layergen import git
 from layergen.apply.content import digest_on_disk
 from layergen.apply.editor import Edit
 from layergen.apply.plan import Plan
+from layergen.apply.record import Record
 from layergen.diagnostics import BadInput, Finding, Location, counted, short
 
 
@@ -38,10 +39,22 @@ def commit(plans: Sequence[Plan], message: str) -> list[str]:
         # The record comes with all that it lists, even if an earlier run wrote that and did not commit.
         whole += map(plan.site.path, (*plan.after.files, *(key for key in plan.after.shared if _is_ours(plan, key))))
         whole += [plan.record_path, *map(plan.site.record_path, plan.peers_to_update)]
-        whole += (move.source for move in plan.backups if not move.source.is_dir())
+        whole += _gone_since_last_commit(plan)
+        for path, backup in plan.after.displaced.items():
+            whole += (file for file in map(plan.site.path, (path, backup)) if not file.is_dir())
+        whole += (file for move in plan.restores for file in (move.source, move.destination) if not file.is_dir())
         whole += (change.path for change in plan.changes if not change.is_users or change.old is None)
         partly |= {path: _rewrite(edit) for path, edit in plan.edits.items() if path not in whole}
     return git.commit(whole, partly, message)
+
+
+def _gone_since_last_commit(plan: Plan) -> list[Path]:
+    try:
+        last = Record.model_validate_json(git.committed(plan.record_path))
+    except ValueError:
+        return []
+    paths = map(plan.site.path, (*last.files, *last.shared))
+    return [path for path in paths if plan.site.holds(path) and not path.exists()]
 
 
 def _is_ours(plan: Plan, key: str) -> bool:

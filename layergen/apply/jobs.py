@@ -37,8 +37,9 @@ def generating(target: Target, layer: Layer, folder: Path) -> Job:
     if os.path.lexists(site.root) and not site.root.is_dir():
         raise BadInput(f"{short(site.root)} is no folder")
     project = enclosing_project(site.root)
-    if project and project.layer_folder(target.layer_name) == site.root and project.flow == "petalinux":
-        raise BadInput(f"{short(site.root)} is the layer of a {project.title}", "use 'layergen apply' there")
+    if project and _keeps_files_in(project, site.root):
+        message = f"{short(site.root)} is the layer that the {project.title} {short(project.root)} keeps for itself"
+        raise BadInput(message, "use plain 'layergen apply' there")
     findings = []
     if re.search(r"\s", str(site.root)):
         message = "BitBake cannot use a layer whose path holds a space"
@@ -48,8 +49,10 @@ def generating(target: Target, layer: Layer, folder: Path) -> Job:
     return Job(site, Wanted(target.name, _placed(stand_alone(layer, target), site.root), layer=site.root), findings)
 
 
-def removing(project: Project, name: str) -> Job:
-    return Job(Site.of_project(project), Wanted(name))
+def _keeps_files_in(project: Project, folder: Path) -> bool:
+    site = Site.of_project(project)
+    owned = (site.path(key) for record in read_records(site).values() for key in record.files)
+    return folder == project.record_home or any(folder in path.parents for path in owned)
 
 
 def applying(target: Target, layer: Layer, project: Project, layer_dir: Path | None = None) -> list[Job]:
@@ -57,7 +60,8 @@ def applying(target: Target, layer: Layer, project: Project, layer_dir: Path | N
     for path in (project.root, project.root.resolve(), folder):
         _check_path(path)
     jobs, files = [], _placed(layer, folder)
-    if layer_dir or folder != project.layer_folder(target.layer_name):
+    stands_alone = folder != project.record_home and Site.of_layer(folder).record_path(target.name).is_file()
+    if layer_dir or stands_alone:
         # It may serve other builds, so it has a record of its own and outlives this one.
         jobs, files = [generating(target, layer, folder)], {}
     findings = []
@@ -105,7 +109,7 @@ def _listing(target: Target, project: YoctoBuild, folder: Path) -> list[Line]:
     """The line for bblayers.conf, unless the user has listed the layer already."""
     # Not `+=`: bitbake-layers adds new layers to the last plain assignment, which would then be ours.
     separator = ":" if target.release.colons else "_"
-    text = f'BBLAYERS{separator}append = " ${{TOPDIR}}/{os.path.relpath(folder, project.root)}"'
+    text = f'BBLAYERS{separator}append = " ${{TOPDIR}}/{_from_build(folder, project)}"'
     own_layers = {folder.resolve()}
     own_layers |= {layer.root.resolve() for layer in project.layers if _is_recorded(project, target.name, layer)}
     for collection in DiskLayer(folder).collections or [target.layer_name]:
@@ -121,8 +125,15 @@ def _listing(target: Target, project: YoctoBuild, folder: Path) -> list[Line]:
     return [Line("bblayers.conf", text, target.at("layer"))]
 
 
+def _from_build(folder: Path, project: Project) -> str:
+    """`..` leads out of where the build directory really is, not out of a link to it."""
+    if folder.is_relative_to(project.root):
+        return os.path.relpath(folder, project.root)
+    return os.path.relpath(folder.resolve(), project.root.resolve())
+
+
 def _is_recorded(project: Project, name: str, layer: DiskLayer) -> bool:
     """Whether this manifest put the layer into the build, and will take it out when it moves."""
     record = read_records(Site.of_project(project)).get(name)
     entries = record.edits["bblayers.conf"].lines if record and "bblayers.conf" in record.edits else ()
-    return any(key.endswith(f'/{os.path.relpath(layer.root, project.root)}"') for key in entries)
+    return any(key.endswith(f'/{_from_build(layer.root, project)}"') for key in entries)

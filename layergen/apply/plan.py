@@ -32,8 +32,10 @@ class Change:
     path: Path
     old: Content | None
     new: Content | None
-    executable: bool = False
+    executable: bool | None = None
     is_users: bool = False
+    makes_way: bool = False
+    """A deletion that must come first, because a file is becoming a folder or the other way round."""
 
     @property
     def verb(self) -> str:

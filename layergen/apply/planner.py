@@ -6,16 +6,17 @@ import itertools
 import os
 from pathlib import Path
 
-from layergen.apply.content import Content, digest, digest_on_disk, same_shebang
+from layergen.apply.content import Content, digest, digest_on_disk, digests, is_script
 from layergen.apply.editor import Edit, key_of
 from layergen.apply.plan import Change, Conflict, Move, Plan, Wanted
 from layergen.apply.record import EditedFile, Record, read_records
 from layergen.apply.site import Site
 from layergen.bitbake.syntax import to_bytes
-from layergen.diagnostics import BadInput, Finding, Location, short
+from layergen.diagnostics import BadInput, Finding, Location, Severity, counted, short
 from layergen.project.layer import DiskLayer, recipe_name
 from layergen.render.layer import File
 
+_NEVER_EMPTY = ("rootfs_config", "config")
 _FORCE = "--force, which keeps a copy"
 
 
@@ -25,6 +26,11 @@ def make_plan(site: Site, wanted: Wanted, *, force: bool = False) -> Plan:
 
 def _content(file: File) -> Content:
     return file.content if isinstance(file.content, Path) else to_bytes(file.content)
+
+
+def _files_at(path: Path) -> list[Path]:
+    """The path itself or, of a folder, all below it that is no folder."""
+    return [entry for entry in (path, *path.rglob("*")) if entry.is_symlink() or not entry.is_dir()]
 
 
 class _Planner:
@@ -38,44 +44,88 @@ class _Planner:
         self.owners = {key: name for name, peer in self.peers.items() for key in peer.files}
         self.set_aside: set[Path] = set()
 
+        self.unrecorded: list[Path] = []
+        self.inputs = {file.content.resolve() for file in wanted.files.values() if isinstance(file.content, Path)}
+        self.needed_folders = {parent for path in wanted.files for parent in path.parents}
+        self._check_paths()
+
         for path, file in wanted.files.items():
-            if not site.holds(path):
-                raise BadInput(f"{short(path)} would lie outside {short(site.root)}", "a folder on the way is a link")
             (self._want_shared if file.shared else self._want_owned)(path, file)
         self._find_namesakes()
         for name in site.shared_files:
             self._edit(name)
         self._release_files()
         self._settle_folders()
-        if wanted.is_nothing:
-            self._restore_displaced()
+        self._restore_displaced()
+        if not recorded and not wanted.is_nothing:
+            self._introduce()
+
+    def _check_paths(self) -> None:
+        for path in self.wanted.files:
+            if not self.site.holds(path):
+                message = f"{short(path)} would lie outside {short(self.site.root)}"
+                raise BadInput(message, "a folder on the way is a link")
+        for path in (*self.wanted.files, *map(self.site.path, (*self.own.files, *self.own.shared))):
+            if path.resolve() in self.inputs:
+                message = f"{short(path)} is both an input of the manifest and a file that layergen writes"
+                raise BadInput(message, "keep the manifest's inputs outside the layer")
+
+    def _introduce(self) -> None:
+        """What a user should know the first time that a manifest comes here."""
+        if self.unrecorded:
+            message = (
+                f"there is no record of this and {counted(len(self.unrecorded) - 1, 'other file')}, so they are yours"
+            )
+            hint = "'layergen remove' will leave them; if the record was lost, restore it from version control"
+            self._say(self.unrecorded[0], "warning", "record", message, hint)
+        for name in self.peers:
+            self._say(
+                self.site.record_path(name), "note", "record", f"'{name}' is here as well", self._if_renamed(name)
+            )
+
+    def _if_renamed(self, name: str) -> str:
+        return f"if that is this manifest's old name, run: layergen remove {short(self.site.root)} --name {name}"
 
     def _want_owned(self, path: Path, file: File) -> None:
         key, content = self.site.key(path), _content(file)
-        new, present = digest(content), digest_on_disk(path)
+        new, present = digests(content), digest_on_disk(path)
         known = self.own.files.get(key) or self.own.shared.get(key)
         if key in self.owners:
-            self._refuse(path, f"this file belongs to the manifest '{self.owners[key]}'", "rename one of the two")
+            owner = self.owners[key]
+            self._refuse(path, f"this file belongs to the manifest '{owner}'", self._if_renamed(owner))
             return
-        if present == new and not known:
-            return  # It was here before, so it has to stay after `remove`.
-        self.after.files[key] = [new]
-        if present is None:
+        if present == new[0] and not known:
+            self.unrecorded.append(path)
+            return
+        self.after.files[key] = new
+        if present is None or (not present and self._make_way(path)):
             self._create(path, file)
-        elif present == new or (known and present in known):
-            if present != new or not same_shebang(content, path) or (file.executable and not os.access(path, os.X_OK)):
-                self.plan.changes.append(Change(path, path, content, file.executable))
-        else:
-            if known:
-                change = Change(path, content, path) if present else None
-                self._in_the_way(
-                    path, "this file was edited by hand", f"move the edit into the manifest, or use {_FORCE}", change
-                )
-            else:
-                self._in_the_way(
-                    path, "layergen does not own this file", f"move it away, or use {_FORCE}", foreign=True
-                )
-            self.plan.changes.append(Change(path, path if present else None, content, file.executable))
+            return
+        if present == new[0]:
+            # Line ends count in a script, and when it is the input whose line ends changed.
+            exact = known != new or is_script(content)
+            same_mode = file.executable in (None, bool(path.stat().st_mode & 0o100))
+            if same_mode and not (exact and digests(path) != new):
+                return
+        elif not known:
+            self._in_the_way(path, "layergen does not own this file", f"move it away, or use {_FORCE}", foreign=True)
+        elif present not in known:
+            hint = f"move the edit into the manifest, or use {_FORCE}"
+            self._in_the_way(
+                path, "this file was edited by hand", hint, Change(path, content, path) if present else None
+            )
+        self.plan.changes.append(Change(path, path if present else None, content, file.executable))
+
+    def _make_way(self, path: Path) -> bool:
+        """Delete a file or folder that is in the way, if it holds nothing but layergen's own."""
+        files = _files_at(path)
+        ours = (digest_on_disk(file) in self.own.files.get(self.site.key(file), ()) for file in files)
+        if not all(ours) or (os.path.isdir(path) and self.site.key(path) not in self.own.folders):
+            return False
+        if path not in self.set_aside:
+            self.set_aside.add(path)
+            self.plan.changes += (Change(file, file, None, makes_way=True) for file in files)
+        return True
 
     def _want_shared(self, path: Path, file: File) -> None:
         """A claim's first digest is what this manifest wanted. The rest are what others wrote."""
@@ -99,7 +149,7 @@ class _Planner:
 
     def _create(self, path: Path, file: File) -> None:
         nearest = next(filter(os.path.lexists, path.parents))
-        if not os.path.isdir(nearest):
+        if not os.path.isdir(nearest) and not self._make_way(nearest):
             self._in_the_way(nearest, "a folder is needed here", f"move it away, or use {_FORCE}", foreign=True)
         self.plan.changes.append(Change(path, None, _content(file), file.executable))
 
@@ -112,7 +162,7 @@ class _Planner:
                 continue
             message = f"the recipe '{name}' is also made by {names[name].origin}"
             if key in self.owners:
-                self._refuse(path, message, f"this one belongs to the manifest '{self.owners[key]}'; rename one")
+                self._refuse(path, f"{message}; this one is the manifest {self.owners[key]}'s", "rename one of them")
             else:
                 self._in_the_way(path, message, f"remove or rename one of them, or use {_FORCE}", foreign=True)
 
@@ -137,6 +187,14 @@ class _Planner:
             self.after.edits[name] = edited.state
         if edited.data != old:
             self.plan.changes.append(Change(path, old, edited.data, is_users=True))
+        if old is None and name in _NEVER_EMPTY and lines:
+            self._say(
+                path,
+                "warning",
+                "incomplete",
+                "the project lacks this file",
+                "restore it; it selects the BSP's own packages",
+            )
         for lost in edited.overruled:
             message = f"'{lost.text}' gives way to '{texts[lost.key]}' from {lines[lost.key].origin}"
             hint = "'layergen remove' puts it back"
@@ -149,7 +207,7 @@ class _Planner:
                 continue
             if any(key in peer.shared for peer in self.peers.values()):
                 continue
-            present = digest_on_disk(path)
+            present = None if path in self.needed_folders else digest_on_disk(path)
             if present in known:
                 self.plan.changes.append(Change(path, path, None))
             elif present is not None and key in self.own.files and not self._is_restored(key):
@@ -171,12 +229,31 @@ class _Planner:
         self.plan.stale_folders = sorted(set(map(self.site.path, self.own.folders)) - needed, reverse=True)
 
     def _restore_displaced(self) -> None:
+        """A file of the user's comes back as soon as it is no longer in the way."""
         vacated = {change.path for change in self.plan.changes if change.new is None} | self.set_aside
-        for key, backup in self.own.displaced.items():
-            path = self.site.path(key)
-            free = not os.path.lexists(path) or path in vacated or path in self.plan.stale_folders
-            if free and os.path.lexists(self.site.path(backup)):
-                self.plan.restores.append(Move(self.site.path(backup), path))
+        recipes = {recipe_name(path) for path in self.wanted.files if path.suffix == ".bb"}
+        for key, kept in self.own.displaced.items():
+            path, backup = self.site.path(key), self.site.path(kept)
+            if (
+                path in self.wanted.files
+                or path in self.needed_folders
+                or (path.suffix == ".bb" and recipe_name(path) in recipes)
+            ):
+                continue
+            del self.after.displaced[key]
+            emptied = path in self.plan.stale_folders and vacated.issuperset(_files_at(path))
+            free = not os.path.lexists(path) or path in vacated or emptied
+            if free and os.path.lexists(backup):
+                self.plan.restores.append(Move(backup, path))
+            elif free:
+                self._say(path, "warning", "record", f"your own file cannot be put back: {short(backup)} is gone")
+            elif os.path.lexists(backup):
+                self._say(
+                    path, "warning", "record", f"something else is here now, so your file stays at {short(backup)}"
+                )
+
+    def _say(self, path: Path, severity: Severity, rule: str, message: str, hint: str = "") -> None:
+        self.plan.findings.append(Finding(Location(path), severity, rule, message, hint))
 
     def _refuse(self, path: Path, message: str, hint: str, change: Change | None = None) -> None:
         self.plan.conflicts.append(Conflict(Finding(Location(path), "error", "conflict", message, hint), change))
@@ -187,6 +264,9 @@ class _Planner:
         if path in self.set_aside:
             return
         self.set_aside.add(path)
+        if not self.site.holds(path) or any(file.resolve() in self.inputs for file in _files_at(path)):
+            self._refuse(path, message, "it is an input of the manifest, or lies outside the project: move it yourself")
+            return
         if not self.force:
             self._refuse(path, message, hint, change)
             return

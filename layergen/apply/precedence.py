@@ -13,6 +13,7 @@ from layergen.project import Project
 from layergen.render.fragment import fragment_path
 from layergen.render.layer import Layer
 
+_EXCLUDING = {("IMAGE_INSTALL", True), ("PACKAGE_EXCLUDE", False), ("BAD_RECOMMENDATIONS", False)}
 _ADDING = ("+=", "=+", ".=", "=.")
 
 
@@ -53,6 +54,7 @@ def clashes(target: Target, layer: Layer, project: Project) -> Iterator[Finding]
     for index, setting in enumerate(variables.settings):
         side = _Side(setting.statement, setting.name, setting.location, 2 * index + 1, "the project's")
         theirs.setdefault(setting.name.base, []).append(side)
+        yield from _keeps_out(side, layer)
     for line in (line for lines in layer.conf.values() for line in lines):
         for statement in parse(line.text).statements:
             ours = _Side(
@@ -68,9 +70,18 @@ def clashes(target: Target, layer: Layer, project: Project) -> Iterator[Finding]
                     yield from _undoes(other, ours)
 
 
+def _keeps_out(side: _Side, layer: Layer) -> Iterator[Finding]:
+    if (side.name.base, side.name.operation == "remove") in _EXCLUDING:
+        for package in filter(layer.installs.__contains__, side.words):
+            message = f"this keeps '{package}' out of the image, and {layer.installs[package]} asks for it"
+            yield Finding(side.location, "warning", "overridden", message, "drop one of the two")
+
+
 def _undoes(winner: _Side, loser: _Side) -> Iterator[Finding]:
     if winner.name.operation == "remove":
         lost = [word for word in loser.words if word in winner.words and loser.name.operation != "remove"]
+        if winner.name.base == "IMAGE_INSTALL" and winner.whose != "the manifest's":
+            lost = []  # Reported with the other ways to keep a package out.
         effect = f"removes {' '.join(lost)} from" if lost else ""
     elif winner.name.operation or loser.name.operation or (winner.statement.operator in _ADDING and not winner.scope):
         effect = ""

@@ -21,18 +21,19 @@ from layergen.diagnostics import BadInput, short
 
 
 @contextlib.contextmanager
-def locked(folders: Iterable[Path], on_wait: Callable[[Path], None]) -> Iterator[None]:
+def locked(folders: Iterable[Path], on_wait: Callable[[Path], None], *, to_write: bool = True) -> Iterator[None]:
     """Locks the folders themselves, which leaves no lock file behind. Hold it while planning too."""
+    kind = fcntl.LOCK_EX if to_write else fcntl.LOCK_SH
     existing = {next(filter(os.path.isdir, (folder, *folder.parents))).resolve() for folder in folders}
     with contextlib.ExitStack() as stack:
         for folder in sorted(existing):
             descriptor = os.open(folder, os.O_RDONLY)
             stack.callback(os.close, descriptor)
             try:
-                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                fcntl.flock(descriptor, kind | fcntl.LOCK_NB)
             except BlockingIOError:
                 on_wait(folder)
-                fcntl.flock(descriptor, fcntl.LOCK_EX)
+                fcntl.flock(descriptor, kind)
         yield
 
 
@@ -62,6 +63,7 @@ def _change_site(plan: Plan) -> None:
         _write_whole(plan.site.record_path(name), peer.to_bytes())
     for move in plan.backups:
         _move(move)
+    _delete(plan, (change for change in plan.changes if change.makes_way))
     # The user's files never point at a file that is not there: it comes first, and goes last.
     writes = sorted((change for change in plan.changes if change.new is not None), key=lambda c: c.is_users)
     try:
@@ -75,16 +77,19 @@ def _change_site(plan: Plan) -> None:
         for change in writes:
             with contextlib.suppress(OSError):
                 os.unlink(_beside(_destination(change)))
-    for change in plan.changes:
-        if change.new is None:
-            os.unlink(change.path)
-    _remove_if_empty(plan.stale_folders)
+    _delete(plan, (change for change in plan.changes if change.new is None and not change.makes_way))
     for move in plan.restores:
         _move(move)
     if plan.keeps_record:
         _write_whole(plan.record_path, plan.after.to_bytes())
     else:
         os.unlink(plan.record_path)
+
+
+def _delete(plan: Plan, changes: Iterable[Change]) -> None:
+    for change in changes:
+        os.unlink(change.path)
+    _remove_if_empty(plan.stale_folders)
 
 
 def _destination(change: Change) -> Path:
@@ -111,11 +116,14 @@ def _stage(change: Change) -> None:
 def _write_beside(path: Path, content: Content, mode: int, *, durable: bool) -> None:
     os.makedirs(path.parent, exist_ok=True)
     descriptor = os.open(_beside(path), os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_NOFOLLOW, mode)
-    with open(descriptor, "wb") as output, opened(content) as source:
-        shutil.copyfileobj(source, output)
-        if durable:
-            output.flush()
-            os.fsync(descriptor)
+    try:
+        with open(descriptor, "wb") as output, opened(content) as source:
+            shutil.copyfileobj(source, output)
+            if durable:
+                output.flush()
+                os.fsync(descriptor)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, error.filename or path) from error
 
 
 def _write_whole(path: Path, data: bytes) -> None:

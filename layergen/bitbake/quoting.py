@@ -23,9 +23,9 @@ def prose(text: str) -> str:
     """Users' text as a quoted value that no tool will run.
 
     BitBake expands until nothing changes, so `${` cannot be escaped, only broken. Summaries and
-    names also end up in RPM spec files, where `%(` starts a shell.
+    names also end up in RPM spec files, where `%` starts a macro or a script, and `\\n` a new line.
     """
-    return quoted(re.sub(r"(?<=\$)(?=\{)|(?<=%)(?=[({\[])", " ", one_line(text)))
+    return quoted(re.sub(r"(?<=\$)(?=\{)|(?<=%)(?=[({\[?!A-Za-z_])|(?<=\\)(?=n)", " ", one_line(text)))
 
 
 def comment(text: str) -> str:

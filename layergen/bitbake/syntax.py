@@ -88,15 +88,15 @@ def to_bytes(text: str) -> bytes:
     return text.encode("utf-8", "surrogateescape")
 
 
-def parse_file(path: Path) -> Parsed:
-    return parse(read_text(path), conf=path.suffix == ".conf")
+def parse_file(path: Path, *, check_python: bool = True) -> Parsed:
+    return parse(read_text(path), conf=path.suffix == ".conf", check_python=check_python)
 
 
-def parse(text: str, *, conf: bool = False) -> Parsed:
+def parse(text: str, *, conf: bool = False, check_python: bool = True) -> Parsed:
     """Parse a recipe, class or include or, with `conf`, a .conf file. A fault never stops the parse."""
     lines = [line.rstrip() for line in split_lines(text)]
     parsed = Parsed()
-    for item in _Parser(lines, conf).items():
+    for item in _Parser(lines, conf, check_python).items():
         if isinstance(item, Fault):
             parsed.faults.append(item)
         else:
@@ -108,7 +108,8 @@ def parse(text: str, *, conf: bool = False) -> Parsed:
 
 
 class _Parser:
-    def __init__(self, lines: list[str], conf: bool) -> None:
+    def __init__(self, lines: list[str], conf: bool, check_python: bool) -> None:
+        self.check_python = check_python
         self.lines = lines
         self.conf = conf
         self.position = 0
@@ -184,7 +185,7 @@ class _Parser:
             return
         body = self.lines[first : self.position - 1]
         yield self._made("function", name, "\n".join(body))
-        if python and any(line.strip() and not line.lstrip().startswith("#") for line in body):
+        if python and self.check_python and any(line.strip() and not line.lstrip().startswith("#") for line in body):
             yield from _python_faults(["def function():", *body], first)
 
     def _python_def(self, name: str, header: str) -> Iterator[Statement | Fault]:
@@ -193,7 +194,8 @@ class _Parser:
             self.position += 1
         body = self.lines[first : self.position]
         yield self._made("function", name, "\n".join(body))
-        yield from _python_faults([header, *body], first)
+        if self.check_python:
+            yield from _python_faults([header, *body], first)
 
     def _skip_remainder(self, text: str) -> None:
         """One mistake gives one fault: pass over the lines that evidently belong to it."""

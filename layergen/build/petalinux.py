@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import glob
 import os
 import shutil
 from collections.abc import Iterator
@@ -30,6 +31,7 @@ _USUAL_INSTALLS = (
 
 class PetaLinuxBuilder(Builder):
     tool = "petalinux-build"
+    _earlier_card: int | None = None
 
     @property
     def _project(self) -> PetaLinuxProject | None:
@@ -118,9 +120,10 @@ class PetaLinuxBuilder(Builder):
 
     def _check_parts(self, values: Values) -> Iterator[Finding]:
         images, wic = self.root / _IMAGES, self.target.manifest.image.wic
+        self._earlier_card = self._card_time()
         built = sorted(os.listdir(images)) if images.is_dir() else []
         for name in self._boot_sources:
-            if not any(images.glob(name.lstrip("/"))):
+            if not glob.glob(name, root_dir=images):
                 near = closest(name, built)
                 hint = (
                     f"did you mean '{near[0]}'? Set image.wic.bootfiles"
@@ -136,8 +139,13 @@ class PetaLinuxBuilder(Builder):
             hint = f"set image.wic.root_size to {size * 13 // 10240 + 1}G or more"
             yield Finding(self.target.at("image", "wic", "root_size"), "error", "root-size", message, hint)
 
+    def _card_time(self) -> int | None:
+        return (self.root / _CARD).stat().st_mtime_ns if (self.root / _CARD).is_file() else None
+
     def _check_contents(self, values: Values) -> Iterator[Finding]:
         assert self._project
+        if self._card_time() == self._earlier_card:
+            raise ToolFailed(f"petalinux-package did not write {_CARD}", f"see {short(self.log)}")
         temporary = (
             self._project.option_path("TMP_DIR_LOCATION")
             if self._project.option("TMP_DIR_LOCATION")

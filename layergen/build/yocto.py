@@ -16,7 +16,7 @@ from layergen.diagnostics import BadInput, Finding, ToolFailed, short
 from layergen.project import Project, YoctoBuild
 from layergen.render.fragment import fragment_path
 
-_PATHS = ("DEPLOY_DIR_IMAGE", "IMAGE_LINK_NAME", "PKGDATA_DIR", "WKS_FULL_PATH")
+_PATHS = ("DEPLOY_DIR_IMAGE", "IMAGE_LINK_NAME", "PKGDATA_DIR", "WKS_FULL_PATH", "IMAGE_BOOT_FILES")
 _FOR_WIC = ("IMAGE_BASENAME", "IMAGE_ROOTFS", "STAGING_DIR", "RECIPE_SYSROOT_NATIVE")
 # Older BitBake keeps MACHINE out of `bitbake -e`, but PKGDATA_DIR ends in it.
 _WIC_VARS = '"$STAGING_DIR/$(basename "$PKGDATA_DIR")/imgdata"'
@@ -112,6 +112,10 @@ class YoctoBuilder(Builder):
             message = "the machine names no kickstart file, so wic would fail at the end of the build"
             hint = "set image.wic.wks, or image.wic.root_size for a card with two partitions"
             yield Finding(self.target.at("image", "wic"), "error", "kickstart", message, hint)
+        wic = self.target.manifest.image.wic
+        if (wic.boot_size or wic.root_size) and not values.get("IMAGE_BOOT_FILES", "").strip():
+            message = "the machine names no boot files, so wic would fail at the end of the build"
+            yield Finding(self.target.at("image", "wic"), "error", "kickstart", message, "set image.wic.bootfiles")
 
     def _check_rootfs(self, values: Values) -> None:
         machine = Path(values["PKGDATA_DIR"]).name

@@ -45,11 +45,9 @@
 - name: 2023.2
   overlay:
     bbclass: dfx_user_dts
-    also_named: [fpgamanager_custom]
     several_sources: true
 - name: 2024.1
   overlay:
-    also_named: []
     inputs: [bit+source, bit+dtbo, bit+none, bin+source, bin+dtbo, bin+none, pdi+source, pdi+dtbo, pdi+none]
     installed_suffix: .bin
     matches_substrings: false

@@ -71,6 +71,8 @@ class BoardFile(Facts):
     aliases: Many[str] = ()
     machines: Many[str] = ()
     """The MACHINE names by which a project is known to be for this board."""
+    device_trees: Many[str] = ()
+    """How the names of PetaLinux's device trees for it start."""
     releases: Literal["amd", "yocto"] | None = None
     since: ReleaseName | None = None
     until: ReleaseName | None = None

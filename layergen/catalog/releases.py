@@ -24,7 +24,6 @@ class Series(Section):
     unpack: Literal["workdir", "sources-unpack", "sources"]
     """Where sources land: in WORKDIR itself, or in this folder below it."""
     spdx_licenses: bool
-    debug_tweaks: bool
     wks_folder: str
     wic_script: bool
     """Whether the core layer puts wic on PATH."""
@@ -32,7 +31,6 @@ class Series(Section):
 
 class OverlayClass(Section):
     bbclass: str
-    also_named: tuple[str, ...] = ()
     collection: str
     inputs: tuple[str, ...]
     """The pairs of bitstream and device tree that it takes."""

@@ -6,7 +6,6 @@
   colon_syntax: absent
   unpack: workdir
   spdx_licenses: false
-  debug_tweaks: true
   wks_folder: wic
   wic_script: true
 - name: warrior
@@ -29,7 +28,6 @@
 - name: styhead
   unpack: sources-unpack
 - name: walnascar
-  debug_tweaks: false
 - name: whinlatter
   unpack: sources
 - name: wrynose

@@ -2,15 +2,17 @@ from __future__ import annotations
 
 import shlex
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
 import click
 
+from layergen.apply.transaction import locked
 from layergen.build import builder_for
 from layergen.build.host import host_checks
 from layergen.build.runner import Runner
-from layergen.build.steps import Action, Builder, Step
+from layergen.build.steps import Action, Builder, Step, Values
 from layergen.cli.apply import apply
 from layergen.cli.options import (
     Request,
@@ -21,6 +23,7 @@ from layergen.cli.options import (
     stop_at_errors,
 )
 from layergen.cli.output import say, tell
+from layergen.cli.plans import tell_of_waiting
 from layergen.diagnostics import short
 from layergen.lint.rendered import lint_rendered
 from layergen.render import render
@@ -61,8 +64,13 @@ def command(request: Request, project: Path | None, dry_run: bool, wrap: list[st
     findings = lint_rendered(target, layer)
     stop_at_errors([replace(f, severity="error") if f.rule == "stand-in" and not dry_run else f for f in findings])
     builder = builder_for(target, layer, wrap)
-    applying = Action("apply the manifest to the project", lambda values: apply(target, layer, "write"))
-    run(builder, [applying, *builder.build()], dry_run)
+    with ExitStack() as stack:
+
+        def apply_and_hold(values: Values) -> None:
+            apply(target, layer, "write")
+            stack.enter_context(locked([builder.root], tell_of_waiting, to_write=False))
+
+        run(builder, [Action("apply the manifest to the project", apply_and_hold), *builder.build()], dry_run)
 
 
 def run(builder: Builder, steps: Sequence[Step], dry_run: bool) -> None:

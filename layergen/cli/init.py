@@ -11,7 +11,7 @@ from layergen.cli.generate import generate
 from layergen.cli.options import PATH, Request, flow_option, release_option
 from layergen.cli.output import say, tell
 from layergen.convert.init import first_manifest
-from layergen.diagnostics import BadInput, short
+from layergen.diagnostics import BadInput, LayergenError, short
 from layergen.manifest.load import FILE_NAME, manifest_in
 from layergen.manifest.target import Choices
 from layergen.project import enclosing_project
@@ -44,7 +44,11 @@ def command(
         manifest.write(text)
     say(f"created  {short(path)}")
     if project is None:
-        generate(Request(path, Choices()).target(), None, "write")
+        try:
+            generate(Request(path, Choices()).target(), None, "write")
+        except LayergenError as error:
+            message, hint = "the manifest is written, but not its layer", "correct it, then run 'layergen generate'"
+            raise type(error)(f"{message}: {error.message.partition(';')[0]}", hint, error.findings) from None
     which = [] if os.path.samefile(folder, ".") else ["-m", short(path)]
     where = ["PROJECT"] if project is None else [short(project.root)] if which else []
     tell(f"\nNext: add packages to {short(path)}, then run '{shell_line('layergen', 'build', *which, *where)}'.")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Literal
 
 from layergen import __version__
@@ -20,7 +21,7 @@ _PAST = {"create": "created", "update": "updated", "edit": "edited", "delete": "
 def settle(
     jobs: Sequence[Job], mode: Mode, *, force: bool = False, before_writing: Callable[[list[Plan]], None] | None = None
 ) -> list[Plan]:
-    with locked((job.lock for job in jobs), lambda folder: tell(f"waiting for another layergen in {short(folder)}")):
+    with locked((job.lock for job in jobs), tell_of_waiting, to_write=mode == "write"):
         plans = [make_plan(job.site, job.wanted, force=force) for job in jobs]
         for job, plan in zip(jobs, plans, strict=True):
             tell_findings([*job.findings, *plan.findings])
@@ -32,6 +33,10 @@ def settle(
     if mode == "check":
         _stop_at_drift(plans)
     return plans
+
+
+def tell_of_waiting(folder: Path) -> None:
+    tell(f"waiting for another layergen in {short(folder)}")
 
 
 def _stop_at_conflicts(plans: Sequence[Plan]) -> None:
@@ -70,6 +75,8 @@ def _write(plan: Plan) -> None:
 def _list(plan: Plan) -> None:
     for change in plan.changes:
         say(f"would {change.verb} {short(change.path)}")
+    for move in plan.restores:
+        say(f"would restore {short(move.destination)}")
 
 
 def _diff(plan: Plan) -> None:

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import click
 
-from layergen.apply.jobs import kas_include_path, removing
+from layergen.apply.jobs import Job, kas_include_path
+from layergen.apply.plan import Wanted
 from layergen.apply.record import read_records
 from layergen.apply.site import Site
 from layergen.cli.options import Request, manifest_option, project_argument, required_project
@@ -13,6 +14,8 @@ from layergen.cli.plans import Mode, settle, summary
 from layergen.diagnostics import BadInput, short
 from layergen.manifest.target import Choices, checked_option
 from layergen.manifest.values import valid_name
+from layergen.project.base import RECORDS
+from layergen.project.layer import DiskLayer
 
 
 @click.command("remove")
@@ -22,13 +25,15 @@ from layergen.manifest.values import valid_name
 @click.option("--dry-run", is_flag=True, help="Write nothing; show the diff.")
 @click.option("--force", is_flag=True, help="Also remove files that were edited by hand, and keep a copy of them.")
 def command(project: Path | None, manifest: Path | None, name: str | None, dry_run: bool, force: bool) -> None:
-    """Take all that a manifest put into a project out again.
+    """Take all that a manifest put into a project, or into a stand-alone layer, out again.
 
     \b
     Example:
       layergen remove ~/xilinx-kv260-starterkit-2023.2 --name kv260-ml-accel
     """
-    opened = required_project(project)
+    is_layer = project is not None and (project / RECORDS).is_dir() and DiskLayer(project).exists
+    opened = None if is_layer else required_project(project)
+    site = Site.of_project(opened) if opened else Site.of_layer(project or Path())
     if name is None:
         # Only the name is read: the manifest's inputs may be long gone.
         document = Request(manifest, Choices()).document(opened)
@@ -38,12 +43,12 @@ def command(project: Path | None, manifest: Path | None, name: str | None, dry_r
         name = node.value
     checked_option("name", lambda: valid_name(name))
     mode: Mode = "diff" if dry_run else "write"
-    had_kas_include = kas_include_path(opened.root, name).exists()
-    plans = settle([removing(opened, name)], mode, force=force)
+    had_kas_include = kas_include_path(site.root, name).exists()
+    plans = settle([Job(site, Wanted(name))], mode, force=force)
     if plans[0].recorded:
-        say(f"{short(opened.root)}: {summary(plans, mode)}")
+        say(f"{short(site.root)}: {summary(plans, mode)}")
     else:
-        others = ", ".join(read_records(Site.of_project(opened)))
-        say(f"{short(opened.root)} holds nothing of '{name}'" + (f"; it holds: {others}" if others else ""))
+        others = ", ".join(read_records(site))
+        say(f"{short(site.root)} holds nothing of '{name}'" + (f"; it holds: {others}" if others else ""))
     if had_kas_include:
         tell("Run kas again without layergen's include, so that it takes the lines out of the conf files.")

@@ -73,13 +73,18 @@ def _find_overlay_files(folder: Path) -> dict[str, list[Path]]:
     present = sorted(path for path in folder.iterdir() if path.is_file() and not path.name.startswith("."))
     includes = {path: _included_by(path) for path in present if path.suffix.lower() in (".dts", ".dtso", ".dtsi")}
     candidates = [path for path in present if not any(path in included for included in includes.values())]
+    # Vivado's export puts pl-custom.dtsi beside the overlay.
+    marked = [path for path in includes if b"/plugin/" in path.read_bytes()]
+    candidates = [path for path in candidates if path in marked or path not in includes or not marked]
     found = {}
     for key, endings in _OVERLAY_FILES.items():
         matches = ([path for path in candidates if path.name.lower().endswith(ending)] for ending in endings)
         if paths := next(filter(None, matches), None):
             if len(paths) > 1:
                 message = f"--overlay: {short(folder)} holds more than one {key}: {', '.join(p.name for p in paths)}"
-                raise BadInput(message, "use a folder with one design, or name the files in the manifest")
+                raise BadInput(
+                    message, "use a folder with one design, or leave --overlay out and name the files in the manifest"
+                )
             found[key] = paths
     if "bitstream" not in found:
         raise BadInput(f"--overlay: {short(folder)} holds no .bit, .bin or .pdi file")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from layergen.catalog.boards import Board, Facts, board_of_machine
+from layergen.catalog.boards import Board, Facts, board_of_machine, boards
 from layergen.catalog.releases import Flow, Release, amd_releases
 from layergen.diagnostics import BadInput
 from layergen.project import Project
@@ -28,9 +28,26 @@ def _objection(board: Board, machine: Machine) -> str:
     if board.soc and machine.soc is not None and board.soc not in machine.soc.split(":"):
         return f"a {machine.soc} machine" if machine.soc else "not a machine with that chip"
     other = board_of_machine(machine.name)
-    if board.soc and other and other.name not in board.lineage and board.name not in other.lineage:
-        return f"the machine of {other.name}"
-    return ""
+    return f"the machine of {other.name}" if other and _is_another(other, board) else ""
+
+
+def _is_another(other: Board, board: Board) -> bool:
+    return bool(board.soc) and other.name not in board.lineage and board.name not in other.lineage
+
+
+def doubt_of_board(board: Board, project: Project) -> str:
+    """Custom boards borrow a kit's device tree, so its name is no proof."""
+    tree = project.machine.device_tree if project.machine else ""
+    named = (other for other in boards() if tree.startswith(other.file.device_trees)) if tree else ()
+    other = next((other for other in named if _is_another(other, board)), None)
+    return f"the board is {board.name}, but the project's device tree is {other.name}'s, '{tree}'" if other else ""
+
+
+def check_machine(wanted: str | None, project: Project) -> None:
+    current = project.machine
+    if wanted and current and current.owner and current.name != wanted:
+        message = f"the machine is '{wanted}', but {current.location} has '{current.name}', which nothing overrides"
+        raise Misfit("machine", message, f"leave it out, or change the project's with {current.owner}")
 
 
 def check_board(board: Board, project: Project) -> None:

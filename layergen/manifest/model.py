@@ -137,7 +137,7 @@ def _boot_file(text: str) -> str:
 
 Arguments = Annotated[tuple[str, ...], BeforeValidator(_arguments, json_schema_input_type=str | list[str])]
 BootFile = Annotated[
-    str, matching(r"[-\w.+/*@]+(?:[:;][-\w.+/@]+)?", "a boot file, or SOURCE:NAME"), AfterValidator(_boot_file)
+    str, matching(r"[\w*][-\w.+/*@]*(?:[:;][-\w.+/@]+)?", "a boot file, or SOURCE:NAME"), AfterValidator(_boot_file)
 ]
 
 

@@ -71,7 +71,7 @@ def checked_option(option: str, check: Callable[[], T]) -> T:
 
 
 def board_option(text: str) -> Board:
-    return checked_option("--board", lambda: find_board(text, Path.cwd()))
+    return checked_option("board", lambda: find_board(text, Path.cwd()))
 
 
 def release_option(text: str) -> Release:
@@ -86,16 +86,19 @@ def resolve(document: Document, choices: Choices, project: Project | None = None
     try:
         if project:
             fit.check_board(board, project)
+            fit.check_machine(manifest.machine or manifest.conf.set.get("MACHINE"), project)
         flow = fit.choose_flow(board, choices.flow or manifest.flow, project)
         release = fit.choose_release(board, flow, wanted, project)
     except fit.Misfit as misfit:
-        if getattr(choices, misfit.key):
+        if getattr(choices, misfit.key, None):
             raise
         finding = Finding(document.at(misfit.key), "error", "fit", misfit.message, misfit.hint)
         raise document.rejected([finding]) from None
     if not wanted and not project:
         message = f"no release is given, so this is for {release.name}, the default of {board.name}"
         findings.append(Finding(document.at("board"), "note", "default-release", message, "set 'release'"))
+    if project and (doubt := fit.doubt_of_board(board, project)):
+        findings.append(Finding(document.at("board"), "warning", "fit", doubt, "check that this is the right project"))
     facts = board.facts(release, flow)
     if facts.unverified:
         message = f"{board.name} is unverified for {release.name}: {facts.unverified}"
@@ -110,6 +113,6 @@ def resolve(document: Document, choices: Choices, project: Project | None = None
         message = f"the fragment sets MACHINE to '{machine}'; {cause}"
         findings.append(Finding(document.at("machine"), "note", "machine", message))
     images = facts.images or ("core-image-minimal",)
-    image = next((name for name in images if project and len(images) > 1 and project.has_recipe(name)), images[0])
+    image = next((name for name in images if project and len(images) > 1 and name in project.recipes), images[0])
     image = manifest.image.base or image
     return Target(manifest, document, project, board, release, flow, facts, image, machine, tuple(findings))

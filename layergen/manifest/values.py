@@ -51,12 +51,27 @@ def _bundle(text: str) -> str:
     return text.lower()
 
 
+def _without_operation(name: str) -> str:
+    if operation := re.search(r"[:_](append|prepend|remove)(?=$|[:_])", name):
+        key = "raw" if operation[1] == "prepend" else operation[1]
+        raise invalid(f"the name holds the operation '{operation[1]}'", f"put it under conf.{key}")
+    return name
+
+
+def _package(text: str) -> str:
+    if not re.fullmatch(r"(?!CONFIG_)[A-Za-z0-9][-\w.+@]*", text, re.ASCII):
+        bare = text.removeprefix("CONFIG_").removesuffix("=y").lstrip("-")
+        raise invalid(f"{text!r} is not a package name", f"write '{bare}'" if bare and bare != text else "")
+    return text
+
+
 def _folded(given: Any) -> Any:
     return given.lower() if isinstance(given, str) else given
 
 
 def _words(given: Any) -> Any:
-    return re.findall(r"[^\s,]+", given) if isinstance(given, str) else given
+    text = _value(given)
+    return re.findall(r"[^\s,]+", text) if isinstance(text, str) else given
 
 
 def _value(given: Any) -> Any:
@@ -119,14 +134,15 @@ Words = BeforeValidator(_words, json_schema_input_type=str | list[str])
 
 Name = Annotated[str, AfterValidator(valid_name)]
 Identifier = Annotated[str, matching(r"\w[-\w.+]*", "a name of letters, digits and - _ . +")]
-Packages = Annotated[tuple[Annotated[str, matching(r"[A-Za-z0-9][-\w.+@]*", "a package name")], ...], Words]
+Packages = Annotated[tuple[Annotated[str, AfterValidator(_package)], ...], Words]
 Identifiers = Annotated[tuple[Identifier, ...], Words]
 Bundles = Annotated[tuple[Annotated[str, AfterValidator(_bundle)], ...], Words]
 BoardName = Annotated[Board, PlainValidator(_board, json_schema_input_type=str)]
 
-Variable = Annotated[str, matching(r"(?:[-\w.+/~]|\$\{\w+\})+(?::(?:[-\w.+/~]|\$\{\w+\})+)*", "a BitBake variable")]
+_VARIABLE = r"(?:[-\w.+/~]|\$\{\w+\})+(?::(?:[-\w.+/~]|\$\{\w+\})+)*"
+Variable = Annotated[str, matching(_VARIABLE, "a BitBake variable"), AfterValidator(_without_operation)]
 FlaggedVariable = Annotated[
-    str, matching(r"(?:[-\w.+/~]|\$\{\w+\})+(?::(?:[-\w.+/~]|\$\{\w+\})+)*(?:\[[-\w.+]+\])?", "a BitBake variable")
+    str, matching(rf"{_VARIABLE}(?:\[[-\w.+]+\])?", "a BitBake variable"), AfterValidator(_without_operation)
 ]
 Value = Annotated[str, BeforeValidator(_value, json_schema_input_type=str | bool | list[str] | None)]
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from layergen.bitbake.variables import Variables
 from layergen.catalog.releases import Flow, Release
 from layergen.diagnostics import Location
-from layergen.project.layer import DiskLayer
+from layergen.project.layer import DiskLayer, recipe_name
 
 FRAGMENTS = "conf/layergen/"
 RECIPES = "recipes-layergen"
@@ -39,6 +39,9 @@ class Machine:
     is_default: bool
     soc: str | None
     """None if unknown; empty if it is known to name no chip."""
+    owner: str = ""
+    """The tool that alone may change it, if there is one."""
+    device_tree: str = ""
 
 
 class Project(ABC):
@@ -97,8 +100,8 @@ class Project(ABC):
     def collections(self) -> dict[str, DiskLayer]:
         return {name: layer for layer in self.layers for name in layer.collections}
 
-    def has_recipe(self, name: str) -> bool:
-        """Whether a layer has this recipe, other than by layergen's doing."""
-        patterns = (f"recipes-*/*/{name}.bb", f"recipes-*/*/{name}_*.bb")
-        found = (path for layer in self.layers for pattern in patterns for path in layer.root.glob(pattern))
-        return any(path.parent.parent.name != RECIPES for path in found)
+    @cached_property
+    def recipes(self) -> dict[str, Path]:
+        """By name, other than those of layergen's making."""
+        paths = (path for layer in self.layers for path in layer.recipes())
+        return {recipe_name(path): path for path in paths if path.parent.parent.name != RECIPES}

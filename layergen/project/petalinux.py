@@ -78,7 +78,8 @@ class PetaLinuxProject(Project):
         entry = self.config.get("YOCTO_MACHINE_NAME") or self.config.get(soc or "")
         if entry is None:
             return None
-        return Machine(self.option("YOCTO_MACHINE_NAME"), entry.location, False, _SOCS.get(soc or ""))
+        name, tree = self.option("YOCTO_MACHINE_NAME"), self.option("SUBSYSTEM_MACHINE_NAME")
+        return Machine(name, entry.location, False, _SOCS.get(soc or ""), "petalinux-config", tree)
 
     @property
     def enables_overlays(self) -> bool:

@@ -45,7 +45,8 @@ class YoctoBuild(Project):
 
     @cached_property
     def layers(self) -> list[DiskLayer]:
-        return [DiskLayer(self.root / word) for word in self.bblayers.words("BBLAYERS") if is_literal(word)]
+        paths = (self.root / word for word in self.bblayers.words("BBLAYERS") if is_literal(word))
+        return [DiskLayer(path.resolve() if ".." in path.parts else path) for path in paths]
 
     @property
     def own_layers(self) -> list[DiskLayer]:
@@ -84,7 +85,13 @@ class YoctoBuild(Project):
         for fragment in variables.words("OE_FRAGMENTS"):
             if fragment.startswith("machine/"):
                 name = fragment.removeprefix("machine/")
-                return Machine(name, next(variables.mentions("OE_FRAGMENTS", fragment)), False, self._soc_of(name))
+                return Machine(
+                    name,
+                    next(variables.mentions("OE_FRAGMENTS", fragment)),
+                    False,
+                    self._soc_of(name),
+                    "bitbake-config-build",
+                )
         setting, name = variables.deciding("MACHINE"), variables.get("MACHINE")
         if setting is None or not is_literal(name):
             return None

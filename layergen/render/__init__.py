@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from layergen.diagnostics import has_errors
+from layergen.diagnostics import has_errors, short
 from layergen.manifest.target import Target
 from layergen.render import conf, fragment, image, overlays, packagegroups, recipes, scaffold
 from layergen.render.layer import Layer
@@ -15,6 +15,18 @@ def render(target: Target) -> Layer:
     layer = Layer(findings=list(target.findings))
     for section in _SECTIONS:
         section.render(target, layer)
+    _reject_shadowing(target, layer)
     if has_errors(layer.findings):
         raise target.document.rejected([finding for finding in layer.findings if finding.severity == "error"])
     return layer
+
+
+def _reject_shadowing(target: Target, layer: Layer) -> None:
+    """BitBake would silently prefer our recipe to a vendor's. One in our own layer is a conflict for `apply`."""
+    if target.project is None:
+        return
+    own_layers = [own.root for own in target.project.own_layers]
+    for name, (path, *_) in layer.recipes.items():
+        theirs, file = target.project.recipes.get(name), layer.files[path]
+        if theirs and isinstance(file.content, str) and not any(map(theirs.is_relative_to, own_layers)):
+            layer.reject(file.origin, f"this would take the place of {short(theirs)}", "choose another name")

@@ -4,25 +4,27 @@ from __future__ import annotations
 
 import re
 
-from layergen.bitbake.overrides import OPERATIONS, split_name, to_colons
+from layergen.bitbake.overrides import split_name
 from layergen.bitbake.quoting import quoted
 from layergen.manifest.target import Target
 from layergen.render.layer import Layer
 
 # These choose which machine and distro files are read, or are only ever given defaults there.
 _SET_PLAINLY = re.compile(r"(?:SDK)?MACHINE$|DISTRO$|BOARD(?:_VARIANT)?$|PREFERRED_|.*\[")
+_COLON_LISTS = re.compile(r"\w*OVERRIDES|(?:BB|FILES|WKS_SEARCH_)?PATH|FILESEXTRAPATHS")
 
 
 def forced(name: str, value: str) -> str:
     """The fragment is read before the machine and the distro, where a plain `=` would lose."""
-    name = to_colons(name)
-    plain = _SET_PLAINLY.match(name) or split_name(name, colons=True).operation or name.endswith(":forcevariable")
+    plain = _SET_PLAINLY.match(name) or name.endswith(":forcevariable")
     return f"{name if plain else name + ':forcevariable'} = {quoted(value)}"
 
 
 def operation(name: str, kind: str, value: str) -> str:
-    base, *overrides = (part for part in to_colons(name).split(":") if part not in OPERATIONS)
-    return f"{':'.join([base, kind, *overrides])} = {quoted((' ' if kind == 'append' else '') + value.strip())}"
+    parts = split_name(name, colons=True)
+    separator = ":" if _COLON_LISTS.fullmatch(parts.base) else " "
+    value = (separator if kind == "append" else "") + value.strip().lstrip(separator)
+    return f"{':'.join([parts.base, kind, *parts.overrides])} = {quoted(value)}"
 
 
 def render(target: Target, layer: Layer) -> None:
@@ -38,7 +40,7 @@ def render(target: Target, layer: Layer) -> None:
         comment = "Settings that must win over the machine's and the distro's, which are read later"
         layer.configure(comment, forced(name, value), target.at("conf", "set", name))
     for name, value in conf.default.items():
-        layer.configure("Defaults", f"{to_colons(name)} ?= {quoted(value)}", target.at("conf", "default", name))
+        layer.configure("Defaults", f"{name} ?= {quoted(value)}", target.at("conf", "default", name))
     for kind, changes in (("append", conf.append), ("remove", conf.remove)):
         for name, value in changes.items():
             layer.configure("Additions and removals", operation(name, kind, value), target.at("conf", kind, name))

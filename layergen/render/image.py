@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from layergen.catalog.history import history, replacement
+from layergen.diagnostics import Finding
 from layergen.manifest.target import Target
 from layergen.project.base import FRAGMENTS
 from layergen.project.kconfig import rootfs_symbol
@@ -13,7 +15,6 @@ from layergen.render.template import fill
 # PetaLinux's own sizes, in MiB.
 BOOT_SIZE = 2048
 ROOT_SIZE = 4096
-_DEBUG_TWEAKS = "allow-empty-password empty-root-password allow-root-login post-install-logging"
 # PetaLinux's rootfs script gives entries with these words another meaning.
 _ROOTFS_KEYWORDS = ("imagefeature-", "inherit-", "imageclass-")
 
@@ -44,8 +45,8 @@ def render(target: Target, layer: Layer) -> None:
         if image.boot:
             message = "under Yocto the machine builds BOOT.BIN, so these arguments have no effect"
             layer.reject(target.at("image", "boot"), message, "set BIF_PARTITION_ATTR under 'conf'")
-    outdated = {} if target.release.series.debug_tweaks else {"debug-tweaks": _DEBUG_TWEAKS}
-    change("append", "IMAGE_FEATURES", [outdated.get(name, name) for name in image.features], "image", "features")
+    features = [replacement(history().features, name, target.release) or name for name in image.features]
+    change("append", "IMAGE_FEATURES", features, "image", "features")
     change("remove", "IMAGE_INSTALL", list(image.exclude), "image", "exclude")
     change("append", "BAD_RECOMMENDATIONS", list(image.exclude), "image", "exclude")
     for package in image.exclude:
@@ -65,14 +66,12 @@ def _enable_in_rootfs_menu(target: Target, layer: Layer) -> None:
 
 
 def _reject_foreign_keys(target: Target, layer: Layer) -> None:
-    manifest = target.manifest
     if target.image not in target.facts.images:
         message = f"petalinux-build builds {target.facts.images[0]}, not {target.image}"
         layer.reject(target.at("image", "base"), message, "leave 'base' out, or use 'flow: yocto'")
-    current = target.project.machine if target.project else None
-    if manifest.machine and current and current.name != manifest.machine:
-        message = f"PetaLinux takes its machine from {current.location}, which has '{current.name}'"
-        layer.reject(target.at("machine"), message, "leave 'machine' out, or change it with petalinux-config")
+    if target.manifest.layer.name != target.layer_name:
+        message = f"under PetaLinux the layer is always {target.layer_name}"
+        layer.findings.append(Finding(target.at("layer", "name"), "note", "manifest", message))
 
 
 def _render_card(target: Target, layer: Layer) -> None:

@@ -18,7 +18,8 @@ class File:
     """The manifest line that caused it."""
     anchors: Mapping[str, Location] = field(default_factory=dict)
     """Closer manifest lines, for the lines of the text that hold these words."""
-    executable: bool = False
+    executable: bool | None = None
+    """None if it does not matter."""
     shared: bool = False
     """Written only when absent, since other manifests or the user may supply it as well."""
 

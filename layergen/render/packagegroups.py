@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from layergen.catalog.bundles import bundles
-from layergen.diagnostics import Location
+from layergen.diagnostics import Finding, Location
 from layergen.manifest.model import Manifest, Packagegroup
 from layergen.manifest.target import Target
 from layergen.project.base import RECIPES
@@ -45,10 +45,17 @@ def _members(group: Manifest | Packagegroup, keys: Sequence[str], target: Target
             continue
         layer.warn_unverified(origin, f"the bundle '{name}'", target.release.name, contents.unverified)
         members |= dict.fromkeys(contents.packages, origin)
+        for package in filter(target.manifest.overlays.__contains__, contents.packages):
+            message = f"this would take the place of the bundle {name}'s own {package}"
+            layer.reject(target.at("overlays", package), message, "choose another name")
         for recipe in contents.recipes:
-            if recipe not in layer.recipes and not (target.project and target.project.has_recipe(recipe)):
+            if recipe not in layer.recipes and not (target.project and recipe in target.project.recipes):
                 path = f"{RECIPES}/{recipe}/{recipe}.bb"
                 layer.add(path, File(fill(path, target), origin, shared=True))
+    for package in group.packages:
+        if package in bundles() and not any(package in case.packages for case in bundles()[package].cases):
+            place, message = target.at(*keys, "packages", package), f"'{package}' is the name of a bundle"
+            layer.findings.append(Finding(place, "warning", "manifest", message, "move it to 'bundles'"))
     return members | {package: target.at(*keys, "packages", package) for package in group.packages}
 
 
@@ -61,6 +68,10 @@ def _add_group(
     target: Target,
     layer: Layer,
 ) -> None:
+    if name in packages:
+        layer.reject(
+            origin, f"{name} would contain itself, and hide any other group of that name", "choose another name"
+        )
     text = fill(
         f"{RECIPES}/packagegroups/packagegroup.bb",
         target,

@@ -21,6 +21,9 @@ _OF_THE_LAYER_ITSELF = re.compile(r"[^/]+|conf/(?:layer\.conf|petalinuxbsp\.conf
 def render(target: Target, layer: Layer) -> None:
     for index, folder in enumerate(target.manifest.recipes):
         origin = target.at("recipes", index)
+        if (folder / RECORDS).is_dir() or (target.project and folder == target.project.layer_folder(target.layer_name)):
+            layer.reject(origin, f"{short(folder)} is a layer that layergen writes to", "keep your recipes outside it")
+            continue
         paths = list(files_below(folder, origin, layer))
         recipes = [path.relative_to(folder) for path in paths if path.suffix in (".bb", ".bbappend")]
         if not recipes:
@@ -36,11 +39,11 @@ def render(target: Target, layer: Layer) -> None:
 def _home(folder: Path, recipes: list[Path]) -> Path:
     """Where a folder must go for its recipes to lie at recipes-*/*/*.bb."""
     depth = min(len(recipe.parts) for recipe in recipes)
-    if depth == 1:
-        return Path(RECIPES, slug(folder.name))
-    if depth == 2:
-        return Path(slug(folder.name) if folder.name.startswith("recipes-") else RECIPES)
-    return Path()
+    if depth > 2:
+        return Path()
+    # A `recipes-` folder keeps its name, which a `require` may spell out.
+    group = folder.parent if depth == 1 else folder
+    return Path(slug(group.name) if group.name.startswith("recipes-") else RECIPES, slug(folder.name) * (depth == 1))
 
 
 def is_executable(path: Path) -> bool:

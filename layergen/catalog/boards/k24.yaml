@@ -4,6 +4,7 @@ extends: kria
 since: 2023.1
 devices: xck24
 machines: [k24-sm, k24c-sm, k24i-sm, k24-smk, k24-smk-sdt]
+device_trees: [zynqmp-sm-k24, zynqmp-smk-k24]
 cases:
   - when: {flows: [yocto]}
     machine: k24-smk

@@ -3,6 +3,7 @@ kind: family
 extends: kria
 devices: xck26
 machines: [k26-som, k26-sm, k26-smk, k26-smk-sdt, k26-starter-kit, xlnx-zynqmp-smk-k26-rev2]
+device_trees: [zynqmp-sm-k26, zynqmp-smk-k26]
 cases:
   - when: {flows: [yocto], until: 2021.2}
     conf: {BOARD: k26}

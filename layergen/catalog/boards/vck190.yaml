@@ -1,6 +1,7 @@
 title: VCK190 Evaluation Kit
 extends: versal
 machines: [xilinx-vck190, vck190-versal, versal-vck190-sdt-seg]
+device_trees: [versal-vck190-]
 cases:
   - when: {flows: [yocto]}
     machine: vck190-versal

@@ -2,6 +2,7 @@ title: ZCU102 Evaluation Kit
 extends: zynqmp
 devices: xczu9eg
 machines: [xilinx-zcu102, zcu102-zynqmp, zynqmp-zcu102-sdt-full]
+device_trees: [zcu102-]
 cases:
   - when: {flows: [yocto]}
     machine: zcu102-zynqmp

@@ -2,6 +2,7 @@ title: ZCU104 Evaluation Kit
 extends: zynqmp
 devices: xczu7ev
 machines: [xilinx-zcu104, zcu104-zynqmp, zynqmp-zcu104-sdt-full]
+device_trees: [zcu104-]
 cases:
   - when: {flows: [yocto]}
     machine: zcu104-zynqmp

@@ -5,27 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from layergen.bitbake.recipe import Recipe
 from layergen.diagnostics import Location, Severity
 from layergen.lint.rule import Context, Hit, rule
-from layergen.lint.subjects import SOURCE_SUFFIXES, OverlayRecipe, overlay_classes
+from layergen.lint.subjects import SOURCE_SUFFIXES, OverlayRecipe
 
 MAX_APP_NAME = 63
 _BITSTREAMS = (".bit", ".bin", ".pdi")
 _TREES = {"source": "a device-tree source", "dtbo": "a .dtbo", "none": "no device tree"}
-
-
-@rule("overlay-class", Recipe, fix="inherit the release's class", since="2020.2")
-def overlay_class(recipe: Recipe, context: Context) -> Iterator[Hit]:
-    """The recipe inherits the overlay class of another release.
-
-    The class is fpgamanager_custom up to 2023.1 and dfx_user_dts from 2023.2. The old name still
-    works in 2023.2, and is gone in 2024.1.
-    """
-    right = context.release.overlay
-    for name, location in recipe.inherits.items():
-        if right and name in overlay_classes() and name not in (right.bbclass, *right.also_named):
-            yield Hit(location, f"{context.release.name} has no class {name}", f"inherit {right.bbclass}")
 
 
 @rule("overlay-inputs", OverlayRecipe, fix="give it one bitstream and one device tree", since="2020.2")

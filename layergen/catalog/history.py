@@ -1,0 +1,42 @@
+"""Classes, packages, overrides and features that only some releases have."""
+
+from __future__ import annotations
+
+from functools import cache
+
+from layergen.catalog.data import load
+from layergen.catalog.releases import Release, ReleaseName, releases
+from layergen.document import Section
+
+
+class Span(Section):
+    since: ReleaseName | None = None
+    until: ReleaseName | None = None
+    instead: str
+
+    def excludes(self, release: Release) -> bool:
+        """AMD's history says nothing of a build that is only known by its series."""
+        is_amds = any(bound and releases()[bound].amd for bound in (self.since, self.until))
+        return (release.amd is not None or not is_amds) and not release.within(self.since, self.until)
+
+
+class History(Section):
+    classes: dict[str, Span]
+    packages: dict[str, Span]
+    overrides: dict[str, Span]
+    features: dict[str, Span]
+    providers: dict[str, tuple[str, ...]]
+
+
+@cache
+def history() -> History:
+    return History.model_validate(load("history.yaml"))
+
+
+def replacement(spans: dict[str, Span], name: str, release: Release) -> str | None:
+    """What to use in place of a name that the release does not have."""
+    return spans[name].instead if name in spans and spans[name].excludes(release) else None
+
+
+def package_replacement(name: str, release: Release) -> str | None:
+    return replacement(history().packages, name.removesuffix("-dev").removesuffix("-dbg"), release)

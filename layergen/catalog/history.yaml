@@ -1,0 +1,53 @@
+# Names that only some releases have. `instead` is what to use outside that range.
+
+classes:
+  distutils: {until: zeus, instead: setuptools3}
+  distutils3: {until: honister, instead: setuptools3}
+  pythonnative: {until: zeus, instead: python3native}
+  setuptools: {until: zeus, instead: setuptools3}
+  features_check: {since: dunfell, instead: distro_features_check}
+  python_flit_core: {since: kirkstone, instead: setuptools3}
+  python_hatchling: {since: langdale, instead: setuptools3}
+  python_poetry_core: {since: kirkstone, instead: setuptools3}
+  python_setuptools_build_meta: {since: kirkstone, instead: setuptools3}
+  # The old name still works in 2023.2, with a warning.
+  fpgamanager_custom: {since: 2020.2, until: 2023.2, instead: dfx_user_dts}
+  dfx_user_dts: {since: 2023.2, instead: fpgamanager_custom}
+  fpgamanager_dtg: {until: 2023.2, instead: dfx_dtg_zynqmp_full}
+  dfx_dtg_versal_full: {since: 2023.2, instead: fpgamanager_dtg}
+  dfx_dtg_zynq_full: {since: 2023.2, instead: fpgamanager_dtg}
+  dfx_dtg_zynqmp_full: {since: 2023.2, instead: fpgamanager_dtg}
+
+# Each also stands for its -dev and -dbg packages.
+packages:
+  ap1302-ar1335-single-firmware: {until: 2021.2, instead: the bundle ar1335-camera}
+  packagegroup-petalinux-som: {until: 2022.2, instead: the bundle kria}
+  packagegroup-petalinux-vitisai: {until: 2024.1, instead: packagegroup-vitisai}
+  packagegroup-petalinux-v4lutils: {until: 2024.1, instead: v4l-utils and yavta}
+  packagegroup-petalinux-audio: {until: 2024.1, instead: packagegroup-xilinx-audio}
+  packagegroup-petalinux-benchmarks: {until: 2024.1, instead: packagegroup-xilinx-benchmarks}
+  packagegroup-petalinux-gstreamer: {until: 2024.1, instead: packagegroup-xilinx-gstreamer}
+  packagegroup-petalinux-jupyter: {until: 2024.1, instead: packagegroup-xilinx-jupyter}
+  packagegroup-petalinux-matchbox: {until: 2024.1, instead: packagegroup-xilinx-matchbox}
+  packagegroup-petalinux-multimedia: {until: 2024.1, instead: packagegroup-xilinx-multimedia}
+  packagegroup-petalinux-qt: {until: 2024.1, instead: packagegroup-xilinx-qt}
+  packagegroup-petalinux-ros: {until: 2024.1, instead: packagegroup-xilinx-ros}
+  packagegroup-petalinux-lmsensors: {until: 2024.1, instead: packagegroup-lmsensors}
+  packagegroup-petalinux-networking-stack: {until: 2024.1, instead: packagegroup-networking-stack}
+  packagegroup-petalinux-openamp: {until: 2024.1, instead: packagegroup-openamp}
+  packagegroup-petalinux-opencv: {until: 2024.1, instead: packagegroup-opencv}
+  packagegroup-petalinux-xen: {until: 2024.1, instead: packagegroup-xen}
+  packagegroup-petalinux-weston: {until: 2024.1, instead: packagegroup-core-weston}
+  packagegroup-petalinux-x11: {until: 2024.1, instead: packagegroup-core-x11}
+
+overrides:
+  k26: {until: 2022.2, instead: k26-kria}
+
+features:
+  debug-tweaks:
+    until: styhead
+    instead: allow-empty-password empty-root-password allow-root-login post-install-logging
+
+# Targets whose providers are all known.
+providers:
+  virtual/libvendor-nn-hal: [nnapi-cpu-hal, android-nn-driver, xtensa-ann-bin, xtensa-ann]
