@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import difflib
 import os
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
 Severity = Literal["error", "warning", "note"]
+Repair = Callable[[list[str]], None]
+"""Mends a file's lines in place. It keeps their number, so that the other repairs still find theirs."""
 
 
 def short(path: Path) -> str:
@@ -34,6 +36,7 @@ class Finding:
     rule: str
     message: str
     hint: str = ""
+    repair: Repair | None = field(default=None, compare=False)
 
 
 def has_errors(findings: Iterable[Finding]) -> bool:

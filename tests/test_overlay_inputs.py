@@ -45,7 +45,7 @@ def test_a_bad_input_stops_generate_before_it_writes(layergen, file, content, fi
 def test_harmless_quirks_give_no_finding(layergen):
     manifest(WITH_XCLBIN, release="2022.2")
     write_tree(".", {"dpu.xclbin": fpga.xclbin(), "design.dtsi": fpga.DTSI.replace("\n", "\r\n").encode("utf-8-sig")})
-    assert layergen("lint", "--strict").expect(0).out == ""
+    layergen("lint", "--strict").expect(0, "0 errors, 0 warnings")
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ import fcntl
 import hashlib
 import os
 import shutil
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from layergen.apply.content import Content, opened
@@ -39,9 +39,7 @@ def locked(folders: Iterable[Path], on_wait: Callable[[Path], None], *, to_write
 
 def carry_out(plan: Plan) -> None:
     assert not plan.conflicts
-    for change in plan.changes:
-        if change.is_users and change.old is not None and not os.access(change.path, os.W_OK):
-            raise BadInput(f"{short(change.path)} is read-only", "make it writable; nothing was changed")
+    _check_writable(plan.changes)
     try:
         _sweep(plan)
         if not plan.is_empty:
@@ -65,18 +63,7 @@ def _change_site(plan: Plan) -> None:
         _move(move)
     _delete(plan, (change for change in plan.changes if change.makes_way))
     # The user's files never point at a file that is not there: it comes first, and goes last.
-    writes = sorted((change for change in plan.changes if change.new is not None), key=lambda c: c.is_users)
-    try:
-        for change in writes:
-            _stage(change)
-        for change in writes:
-            if change.is_users and change.old is not None and change.path.read_bytes() != change.old:
-                raise BadInput(f"{short(change.path)} changed while layergen was running", "run the command again")
-            os.replace(_beside(_destination(change)), _destination(change))
-    finally:
-        for change in writes:
-            with contextlib.suppress(OSError):
-                os.unlink(_beside(_destination(change)))
+    write_files(sorted((change for change in plan.changes if change.new is not None), key=lambda c: c.is_users))
     _delete(plan, (change for change in plan.changes if change.new is None and not change.makes_way))
     for move in plan.restores:
         _move(move)
@@ -84,6 +71,29 @@ def _change_site(plan: Plan) -> None:
         _write_whole(plan.record_path, plan.after.to_bytes())
     else:
         os.unlink(plan.record_path)
+
+
+def _check_writable(changes: Iterable[Change]) -> None:
+    """A rename would succeed all the same, against the user's will."""
+    for change in changes:
+        if change.is_users and change.old is not None and not os.access(change.path, os.W_OK):
+            raise BadInput(f"{short(change.path)} is read-only", "make it writable; nothing was changed")
+
+
+def write_files(changes: Sequence[Change]) -> None:
+    """All are on disk beside their places before the first takes its place."""
+    _check_writable(changes)
+    try:
+        for change in changes:
+            _stage(change)
+        for change in changes:
+            if change.is_users and change.old is not None and change.path.read_bytes() != change.old:
+                raise BadInput(f"{short(change.path)} changed while layergen was running", "run the command again")
+            os.replace(_beside(_destination(change)), _destination(change))
+    finally:
+        for change in changes:
+            with contextlib.suppress(OSError):
+                os.unlink(_beside(_destination(change)))
 
 
 def _delete(plan: Plan, changes: Iterable[Change]) -> None:

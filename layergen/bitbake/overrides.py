@@ -37,10 +37,17 @@ def split_name(name: str, *, colons: bool) -> Name:
     return Name(base, operation, tuple(part for part in parts if part != operation))
 
 
+def has_old_operator(name: str) -> bool:
+    """From honister on BitBake refuses such a name, even where the word is no operator."""
+    return any(f"_{operation}" in name for operation in OPERATIONS)
+
+
 def to_colons(name: str) -> str:
     """A name in the old syntax, rewritten. By convention variables are upper case and overrides are not."""
     variable = None if _SUFFIXED.match(name) else _VARIABLE.match(name.partition(":")[0])
     operation = _OPERATION.search(name)
+    if variable and name[variable.end() :][:1] != "_":
+        variable = None  # It has colons already, and any later underscore is part of a package's name.
     ends = [end for end in (variable and variable.end(), operation and operation.start()) if end]
     if not ends:
         return name

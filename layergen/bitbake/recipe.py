@@ -45,6 +45,7 @@ class Recipe:
         self.statements: list[tuple[Path, Statement]] = []
         self.settings: list[Setting] = []
         self.inherits: dict[str, Location] = {}
+        self.conditional_inherits: set[str] = set()
         self._search_path = search_path
         self._colons = colons
         self._items: dict[Setting, list[str]] = {}
@@ -75,6 +76,16 @@ class Recipe:
         if any(name in self._uncertain for name in re.findall(r"\$\{([^${}]+)\}", text)):
             return text
         return self._variables.expand(text).replace("${THISDIR}", folder).replace("${FILE_DIRNAME}", folder)
+
+    def functions(self, name: str) -> list[tuple[Path, Statement]]:
+        """With their appends and overrides, in either syntax."""
+        return [
+            (path, s) for path, s in self.statements if s.kind == "function" and re.match(rf"{name}($|[:_])", s.name)
+        ]
+
+    @property
+    def has_anonymous_python(self) -> bool:
+        return any(s.kind == "function" and s.name in ("", "__anonymous") for _, s in self.statements)
 
     def position(self, location: Location) -> int:
         """For telling which of two statements BitBake reads first."""
@@ -151,6 +162,8 @@ class Recipe:
                 path, statement = inherits[index - len(self.settings)]
                 for name in self.expand(item.Class.replace(INLINE_BLOCK, _UNKNOWN)).split():
                     self.inherits.setdefault(name, Location(path, statement.line))
+                    if name not in statement.value.split():
+                        self.conditional_inherits.add(name)
 
     def _words_of(self, setting: Setting) -> Iterator[Word]:
         written = split_words(setting.statement.value)

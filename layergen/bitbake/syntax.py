@@ -40,6 +40,7 @@ _RECIPE_DIRECTIVES = {
     "deltask": r"\s*[^#].*",
     "addhandler": r".+",
 }
+_PARSED = (".inc", ".conf", ".bb", ".bbclass")
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 
 
@@ -164,6 +165,9 @@ class _Parser:
             yield self._made("assignment", target["name"], value, target["operator"], target["flag"] or "")
         elif directive := self._directive(text, _CONF_DIRECTIVES | ({"addpylib": r".+\s+.+"} if self.conf else {})):
             yield directive
+            names = directive.value.split() if directive.name in ("include", "require") and "${" not in text else ()
+            for name in (name for name in names if not name.endswith(_PARSED)):
+                yield Fault(self.start + 1, f"BitBake cannot include {name}", "its name must end in .inc or .conf")
         else:
             yield Fault(self.start + 1, *_diagnose(text, self.conf))
             self._skip_remainder(text)

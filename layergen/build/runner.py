@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import os
 import re
 import tempfile
-from collections import deque
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol
 
+from layergen.build.explain import describe, explain
 from layergen.build.steps import Action, Builder, Command, Step, shell_line
 from layergen.diagnostics import CheckFailed, Finding, ToolFailed, has_errors, short
 from layergen.process import run_logged
@@ -28,7 +29,7 @@ class Runner:
         self.builder = builder
         self.observer = observer
         self.values: dict[str, str] = {}
-        self._has_log = False
+        self._command_at = 0
 
     def run(self, steps: Sequence[Step]) -> None:
         for step in steps:
@@ -50,7 +51,7 @@ class Runner:
             self.observer.output(line, tasks and (int(tasks[1]), int(tasks[2])))
 
         argv = self.builder.argv(command, self.values)
-        self._write_log(f"$ {shell_line(*argv)}\n".encode())
+        self._begin_log(argv)
         if status := run_logged(argv, self.builder.log, on_line):
             raise self._failure(command, status)
 
@@ -64,18 +65,21 @@ class Runner:
         argv = self.builder.argv(command, self.values)
         with tempfile.NamedTemporaryFile() as answers:
             if status := run_logged(argv, Path(answers.name), on_line):
-                self._write_log(f"$ {shell_line(*argv)}\n".encode() + answers.read())
+                self._begin_log(argv, answers.read())
                 raise self._failure(command, status)
 
-    def _write_log(self, data: bytes) -> None:
+    def _begin_log(self, argv: Sequence[str], output: bytes = b"") -> None:
         self.builder.log.parent.mkdir(parents=True, exist_ok=True)
-        with self.builder.log.open("ab" if self._has_log else "wb") as log:
-            log.write(data)
-        self._has_log = True
+        with self.builder.log.open("ab" if self._command_at else "wb") as log:
+            log.write(os.fsencode(f"$ {shell_line(*argv)}\n"))
+            self._command_at = log.tell()
+            log.write(output)
 
     def _failure(self, command: Command, status: int) -> ToolFailed:
-        with self.builder.log.open(errors="replace") as log:
-            tail = "".join(deque(log, 10)).rstrip()
-        return ToolFailed(
-            f"'{command.title}' failed with exit status {status}:\n{tail}", f"the full log is {short(self.builder.log)}"
-        )
+        with self.builder.log.open("rb") as log:
+            log.seek(self._command_at)
+            found = explain(log)
+            log.seek(max(self._command_at, self.builder.log.stat().st_size - 1000))
+            said = describe(found, self.builder.layer) if found else log.read().decode(errors="replace").strip()
+        message = f"'{command.title}' failed with exit status {status}: {said}\n    log: {short(self.builder.log)}"
+        return ToolFailed(message)

@@ -49,6 +49,8 @@ class Facts(Section):
     bitstreams: Many[Literal["bit", "bin", "pdi"]] = ()
     loader: Word = ""
     """The package that loads overlays by name."""
+    has_overlay_feature: bool = False
+    """Whether its own machine has the feature fpga-overlay."""
     machine: Word = ""
     images: Many[Word] = ()
     """The default image is the first of these that the project has."""

@@ -3,7 +3,6 @@ from __future__ import annotations
 import shlex
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
-from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -11,11 +10,13 @@ import click
 from layergen.apply.transaction import locked
 from layergen.build import builder_for
 from layergen.build.host import host_checks
+from layergen.build.preflight import preflight
 from layergen.build.runner import Runner
 from layergen.build.steps import Action, Builder, Step, Values
 from layergen.cli.apply import apply
 from layergen.cli.options import (
     Request,
+    ignore_option,
     optional_project,
     project_argument,
     request_options,
@@ -25,7 +26,7 @@ from layergen.cli.options import (
 from layergen.cli.output import say, tell
 from layergen.cli.plans import tell_of_waiting
 from layergen.diagnostics import short
-from layergen.lint.rendered import lint_rendered
+from layergen.lint.engine import in_order
 from layergen.render import render
 
 
@@ -50,8 +51,9 @@ def tool_options(function: Callable[..., int | None]) -> Callable[..., int | Non
 
 
 @click.command("build")
+@ignore_option
 @tool_options
-def command(request: Request, project: Path | None, dry_run: bool, wrap: list[str]) -> None:
+def command(request: Request, project: Path | None, dry_run: bool, wrap: list[str], ignore: tuple[str, ...]) -> None:
     """Apply the manifest, build and package the image, and check it.
 
     \b
@@ -61,8 +63,8 @@ def command(request: Request, project: Path | None, dry_run: bool, wrap: list[st
     """
     target = request.target((optional_project if dry_run else required_project)(project))
     layer = render(target)
-    findings = lint_rendered(target, layer)
-    stop_at_errors([replace(f, severity="error") if f.rule == "stand-in" and not dry_run else f for f in findings])
+    findings = preflight(target, layer, for_real=not dry_run)
+    stop_at_errors(in_order(finding for finding in findings if finding.rule not in ignore))
     builder = builder_for(target, layer, wrap)
     with ExitStack() as stack:
 

@@ -13,9 +13,10 @@ import click
 
 from layergen.catalog.releases import Flow
 from layergen.cli.output import tell_findings
-from layergen.diagnostics import BadInput, CheckFailed, Finding, counted, has_errors
+from layergen.diagnostics import BadInput, CheckFailed, Finding, counted, has_errors, suggest
 from layergen.document import Document
 from layergen.lint.rendered import lint_rendered
+from layergen.lint.rules import NOTICES, RULES
 from layergen.manifest.load import FILE_NAME, find_manifest, read_manifest
 from layergen.manifest.target import Choices, Target, resolve
 from layergen.project import Project, enclosing_project, open_project
@@ -30,6 +31,21 @@ flow_option = click.option(
     "--flow", type=click.Choice(get_args(Flow), case_sensitive=False), help="In place of the manifest's."
 )
 project_argument = click.argument("project", type=PATH, required=False)
+
+
+def known_rule(id: str) -> str:
+    if id not in RULES and id not in NOTICES:
+        raise BadInput(f"there is no rule '{id}'", suggest(id, [*RULES, *NOTICES]))
+    return id
+
+
+def _rule_ids(ctx: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(known_rule(id.strip()) for value in values for id in value.split(","))
+
+
+ignore_option = click.option(
+    "--ignore", metavar="ID", multiple=True, callback=_rule_ids, help="Pass over a rule's findings."
+)
 
 
 @dataclass(frozen=True)

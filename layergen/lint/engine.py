@@ -12,8 +12,14 @@ from layergen.diagnostics import Finding, Location
 from layergen.lint.rule import Context
 from layergen.lint.rules import RULES
 from layergen.lint.subjects import OverlayRecipe, Source
+from layergen.project import Project
+from layergen.project.layer import DiskLayer
+from layergen.project.names import Names
 
 RECIPE_SUFFIXES = (".bb", ".bbappend")
+_NO_METADATA = ("bitbake", "files", "lib", "scripts", "wic")
+_LOOKALIKES = ("ccache.conf", ".wks.inc")
+NAMES_UNCHECKED = "names-unchecked"
 
 
 def check(subject: object, context: Context) -> list[Finding]:
@@ -30,6 +36,20 @@ def certain(contexts: Sequence[Context], run: Callable[[Context], list[Finding]]
     return findings
 
 
+def names_of(project: Project | None, layer: DiskLayer | None, place: Location) -> tuple[Names | None, list[Finding]]:
+    """The names of a project with one more layer, or the note that there are none to be had."""
+    if project and project.has_all_layers:
+        extra = [layer] if layer and all(layer.root != listed.root for listed in project.layers) else []
+        return Names([*extra, *project.layers], project.root), []
+    if project is None:
+        cause, hint = "no project is named", "pass --project"
+    else:
+        cause = "not all of the project's layers are on disk"
+        hint = "petalinux-config unpacks them" if project.flow == "petalinux" else "check BBLAYERS"
+    message = f"names of packages, classes and includes were not checked: {cause}"
+    return None, [Finding(place, "note", NAMES_UNCHECKED, message, hint)]
+
+
 def lint_file(path: Path, context: Context) -> list[Finding]:
     """One bad file never stops the run."""
     try:
@@ -42,7 +62,7 @@ def lint_file(path: Path, context: Context) -> list[Finding]:
 
 
 def _subjects(path: Path, context: Context) -> Iterator[object]:
-    yield Source(path, parse_file(path))
+    yield Source(path, parse_file(path), context.release.colons)
     if path.suffix in RECIPE_SUFFIXES:
         recipe = Recipe(path, context.search_path, colons=context.release.colons)
         yield recipe
@@ -50,19 +70,22 @@ def _subjects(path: Path, context: Context) -> Iterator[object]:
             yield overlay
 
 
-def metadata_below(folder: Path) -> Iterator[Path]:
-    """The files that BitBake may parse. Sources that merely look like them are left out."""
+def metadata_below(folder: Path) -> list[Path]:
+    """The files that BitBake may parse. Sources, scripts and test data that merely look like them are left out."""
+    found: list[Path] = []
     for parent, folders, names in os.walk(folder):
         here = Path(parent)
         has_recipes = any(name.endswith(RECIPE_SUFFIXES) for name in names)
+        skipped = _NO_METADATA if DiskLayer(here).exists or "oe-init-build-env" in names else ()
         folders[:] = sorted(
-            name for name in folders if not name.startswith(".") and not (has_recipes and _holds_sources(here / name))
+            name
+            for name in folders
+            if not (name.startswith(".") or name in skipped or (has_recipes and _holds_sources(here / name)))
         )
-        inside = here.relative_to(folder).parts
-        in_conf = "conf" in (folder.name, *inside[:1]) or (here.name == "conf" and "layer.conf" in names)
-        for name in sorted(names):
-            if name.endswith((*RECIPE_SUFFIXES, ".bbclass", ".inc")) or (name.endswith(".conf") and in_conf):
-                yield here / name
+        in_conf = "conf" in here.parts[-4:] and not any(part.startswith("recipes-") for part in here.parts)
+        suffixes = (*RECIPE_SUFFIXES, ".bbclass", ".inc", *[".conf"] * in_conf)
+        found += (here / name for name in sorted(names) if name.endswith(suffixes) and not name.endswith(_LOOKALIKES))
+    return found
 
 
 def _holds_sources(folder: Path) -> bool:
@@ -73,4 +96,8 @@ def _holds_sources(folder: Path) -> bool:
 
 
 def in_order(findings: Iterable[Finding]) -> list[Finding]:
-    return sorted(dict.fromkeys(findings), key=lambda finding: (finding.location.path, finding.location.line or 0))
+    """By place, each once. That names were not checked is said once in all."""
+    unique: dict[object, Finding] = {}
+    for finding in findings:
+        unique.setdefault(NAMES_UNCHECKED if finding.rule == NAMES_UNCHECKED else finding, finding)
+    return sorted(unique.values(), key=lambda finding: (finding.location.path, finding.location.line or 0))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -11,10 +11,13 @@ from pathlib import Path
 from layergen.catalog.boards import Board, board_of_machine
 from layergen.catalog.releases import Release, amd_releases, releases
 from layergen.diagnostics import BadInput, Finding, Location, short
-from layergen.lint.engine import certain, check, lint_file, metadata_below
+from layergen.lint.engine import certain, check, lint_file, metadata_below, names_of
 from layergen.lint.rule import Context
+from layergen.lint.waivers import unwaived
 from layergen.project import PetaLinuxProject, Project, enclosing_project, project_at
 from layergen.project.layer import DiskLayer
+from layergen.project.names import Names
+from layergen.project.petalinux import SHARED_FILES
 
 _LINTED = (".bb", ".bbappend", ".bbclass", ".inc", ".conf")
 
@@ -24,50 +27,59 @@ class Linter:
     release: Release | None = None
     board: Board | None = None
     project: Project | None = None
-    files_read: int = 0
-    _contexts: dict[Path | None, list[Context]] = field(default_factory=dict)
+    """For paths that lie in none."""
+    base_trees: Sequence[Path] = ()
+    _contexts: dict[tuple[Path | None, ...], list[Context]] = field(default_factory=dict)
+    _names: dict[tuple[Path, ...], Names] = field(default_factory=dict)
+    _notes: list[Finding] = field(default_factory=list)
 
     def lint(self, path: Path) -> Iterator[Finding]:
-        path = Path(os.path.abspath(path))
+        yield from unwaived(self._lint(Path(os.path.abspath(path))))
+        yield from self._notes
+
+    def _lint(self, path: Path) -> Iterator[Finding]:
         if not os.path.lexists(path):
             raise BadInput(f"{short(path)} does not exist")
-        if project := project_at(path):
-            yield from self.lint_project(project)
-        elif path.is_dir():
-            yield from self._lint_files(list(metadata_below(path)), self.project or enclosing_project(path))
-        elif path.suffix in _LINTED:
-            yield from self._lint_files([path], self.project or enclosing_project(path))
+        project = project_at(path) or enclosing_project(path) or self.project
+        if project and (project_at(path) or (path.name in SHARED_FILES and path.suffix != ".conf")):
+            yield from certain(self._contexts_for(None, project, path), partial(check, project))
+        if project and project_at(path):
+            folders = [layer.root for layer in project.own_layers]
+            folders += [] if isinstance(project, PetaLinuxProject) else [project.root / "conf"]
+            files = [file for folder in folders for file in metadata_below(folder)]
         else:
-            hint = f"lint takes a manifest, a layer, a project, or a file that ends in {', '.join(_LINTED)}"
-            raise BadInput(f"{short(path)} is no BitBake metadata", hint)
+            files = metadata_below(path) if path.is_dir() else [path] * (path.suffix in _LINTED)
+            if not files and not (project and path.name in SHARED_FILES):
+                hint = f"lint takes a manifest, a layer, a project, or files that end in {', '.join(_LINTED)}"
+                raise BadInput(f"there is nothing to lint in {short(path)}", hint)
+        for file in files:
+            yield from self._lint_file(file, project)
 
-    def lint_project(self, project: Project) -> Iterator[Finding]:
-        yield from certain(self._contexts_for(None, project), partial(check, project))
-        folders = [layer.root for layer in project.own_layers]
-        folders += [] if isinstance(project, PetaLinuxProject) else [project.root / "conf"]
-        yield from self._lint_files([path for folder in folders for path in metadata_below(folder)], project)
+    def _lint_file(self, path: Path, project: Project | None) -> Iterator[Finding]:
+        layer = DiskLayer.holding(path.parent)
+        if layer is None and isinstance(project, PetaLinuxProject) and project.meta_user.root in path.parents:
+            layer = project.meta_user
+        contexts = self._contexts_for(layer, project, path)
+        release_is_given = self.release or (project and project.version.candidates)
+        if layer and path == layer.conf and release_is_given:
+            yield from certain(contexts, partial(check, contexts[0].layer))
+        yield from certain(contexts, partial(lint_file, path))
 
-    def _lint_files(self, paths: list[Path], project: Project | None) -> Iterator[Finding]:
-        for path in paths:
-            layer = DiskLayer.holding(path.parent)
-            if layer is None and isinstance(project, PetaLinuxProject) and project.meta_user.root in path.parents:
-                layer = project.meta_user
-            contexts = self._contexts_for(layer, project)
-            if len({context.release.colons for context in contexts}) > 1 and path == paths[0]:
-                message = "the release is not known, so only faults of every release are reported"
-                yield Finding(Location(layer.conf if layer else path), "note", "release", message, "pass --release")
-            if layer and path == layer.conf:
-                yield from certain(contexts, partial(check, contexts[0].layer))
-            self.files_read += 1
-            yield from certain(contexts, partial(lint_file, path))
-
-    def _contexts_for(self, layer: DiskLayer | None, project: Project | None) -> list[Context]:
-        key = layer.root if layer else project.root if project else None
+    def _contexts_for(self, layer: DiskLayer | None, project: Project | None, path: Path) -> list[Context]:
+        key = (layer.root if layer else None, project.root if project else None)
         if key not in self._contexts:
+            place = Location(project.root if project else layer.root if layer else path)
+            possible = self._releases(layer, project)
+            if len({release.colons for release in possible}) > 1:
+                message = "the release is not known, so only faults of every release are reported"
+                self._notes.append(Finding(place, "note", "release", message, "pass --release"))
+            names, notes = names_of(project, layer, place)
+            self._notes += notes
+            if names:
+                names = self._names.setdefault(tuple(names.search_path), names)
             board = self.board or (board_of_machine(project.machine.name) if project and project.machine else None)
-            self._contexts[key] = [
-                Context(release, layer, project, board) for release in self._releases(layer, project)
-            ]
+            trees = self.base_trees or (project.base_trees if project else ())
+            self._contexts[key] = [Context(release, layer, project, board, names, trees) for release in possible]
         return self._contexts[key]
 
     def _releases(self, layer: DiskLayer | None, project: Project | None) -> list[Release]:

@@ -3,29 +3,41 @@
 from __future__ import annotations
 
 import tempfile
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from layergen.bitbake.syntax import split_lines, to_bytes
-from layergen.diagnostics import Finding, Location
-from layergen.lint.engine import check, in_order, lint_file, metadata_below
+from layergen.bitbake.syntax import read_text, to_bytes
+from layergen.diagnostics import Finding
+from layergen.lint.engine import check, in_order, lint_file, metadata_below, names_of
 from layergen.lint.rule import Context
+from layergen.lint.waivers import unwaived
 from layergen.manifest.target import Target
 from layergen.project.layer import DiskLayer
 from layergen.render.layer import File, Layer
+from layergen.render.scaffold import SCAFFOLD_MARK
 
 
-def lint_rendered(target: Target, layer: Layer) -> list[Finding]:
+def lint_rendered(
+    target: Target, layer: Layer, *, resolve_names: bool = False, base_trees: Sequence[Path] = ()
+) -> list[Finding]:
+    """Resolving names reads every recipe of the project, which takes seconds."""
+    project, files = target.project, dict(layer.files)
+    present = DiskLayer(project.layer_folder(target.layer_name)) if project else None
+    # The user's own layer.conf stays, and decides whether BitBake finds our recipes.
+    if present and present.exists and not read_text(present.conf).startswith(SCAFFOLD_MARK):
+        files["conf/layer.conf"] = File(present.conf, target.at("layer"))
     with tempfile.TemporaryDirectory(prefix="layergen-") as scratch:
-        root = Path(scratch, target.layer_name)
-        staged = {root / name: file for name, file in layer.files.items()}
-        for path, file in staged.items():
-            _stage(path, file)
-        context = Context(target.release, DiskLayer(root), target.project, target.board)
-        findings = check(context.layer, context)
-        findings += (finding for path in metadata_below(root) for finding in lint_file(path, context))
-    traced = (replace(finding, location=_origin(finding.location, staged)) for finding in findings)
-    return in_order([*layer.findings, *traced])
+        staged = DiskLayer(Path(scratch, target.layer_name))
+        for name, file in files.items():
+            _stage(staged.root / name, file)
+        names, findings = names_of(project, staged, target.at("board")) if resolve_names else (None, [])
+        trees = base_trees or (project.base_trees if project else ())
+        context = Context(target.release, staged, project, target.board, names, trees)
+        findings += check(staged, context)
+        findings += (finding for path in metadata_below(staged.root) for finding in lint_file(path, context))
+    by_path = {staged.root / name: file for name, file in files.items()}
+    return in_order(unwaived([*layer.findings, *(_traced(finding, by_path) for finding in findings)]))
 
 
 def _stage(path: Path, file: File) -> None:
@@ -36,11 +48,9 @@ def _stage(path: Path, file: File) -> None:
         path.write_bytes(to_bytes(file.content))
 
 
-def _origin(location: Location, staged: dict[Path, File]) -> Location:
-    file = staged.get(location.path)
+def _traced(finding: Finding, files: dict[Path, File]) -> Finding:
+    file = files.get(finding.location.path)
     if file is None:
-        return location
-    if isinstance(file.content, Path):
-        return Location(file.content, location.line)
-    line = "".join(split_lines(file.content)[(location.line or 1) - 1 :][:1]).rstrip("\n")
-    return next((file.anchors[key] for key in (line, *line.split()) if key in file.anchors), file.origin)
+        return finding
+    repair = finding.repair if isinstance(file.content, Path) else None
+    return replace(finding, location=file.origin_of(finding.location.line), repair=repair)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,9 +11,10 @@ from typing import Any, Generic, TypeVar
 
 from layergen.catalog.boards import Board, Facts
 from layergen.catalog.releases import Release
-from layergen.diagnostics import Finding, Location, Severity
+from layergen.diagnostics import Finding, Location, Repair, Severity
 from layergen.project import Project
 from layergen.project.layer import DiskLayer
+from layergen.project.names import Names
 
 SubjectT = TypeVar("SubjectT")
 
@@ -25,6 +27,9 @@ class Context:
     layer: DiskLayer | None = None
     project: Project | None = None
     board: Board | None = None
+    names: Names | None = None
+    """None unless all the build's layers are on disk."""
+    base_trees: Sequence[Path] = ()
 
     @property
     def facts(self) -> Facts | None:
@@ -33,9 +38,29 @@ class Context:
         return self.board.facts(self.release, self.project.flow if self.project else self.board.flows[0])
 
     @property
+    def own_layers(self) -> list[DiskLayer]:
+        return [*filter(None, [self.layer]), *(self.project.own_layers if self.project else ())]
+
+    @property
     def search_path(self) -> Sequence[Path]:
         layers = [*filter(None, [self.layer]), *(self.project.layers if self.project else ())]
-        return [layer.root for layer in layers]
+        return [*(layer.root for layer in layers), *([self.project.root] if self.project else ())]
+
+    def names_for(self, path: Path) -> Names | None:
+        """The build's names, if BitBake would parse this file in it."""
+        if self.names is None or self.project is None or any(_is_masked(path, mask) for mask in self.project.masks):
+            return None
+        is_recipe = path.suffix in (".bb", ".bbappend")
+        if is_recipe and self.layer and not self.layer.finds(path, self.project.collections):
+            return None
+        return self.names
+
+
+def _is_masked(path: Path, mask: str) -> bool:
+    try:
+        return re.search(mask.rpartition("LAYERDIR")[2].lstrip("}"), str(path)) is not None
+    except re.error:
+        return False
 
 
 @dataclass(frozen=True)
@@ -46,6 +71,7 @@ class Hit:
     """If it is better than the rule's general fix."""
     severity: Severity | None = None
     """If it is not the rule's."""
+    repair: Repair | None = None
 
 
 Check = Callable[[SubjectT, Context], Iterable[Hit]]
@@ -54,7 +80,7 @@ Check = Callable[[SubjectT, Context], Iterable[Hit]]
 @dataclass(frozen=True)
 class Rule(Generic[SubjectT]):
     id: str
-    subject: type[SubjectT]
+    subject: Any
     severity: Severity
     fix: str
     since: str | None
@@ -78,12 +104,13 @@ class Rule(Generic[SubjectT]):
     def findings(self, subject: Any, context: Context) -> Iterator[Finding]:
         if isinstance(subject, self.subject) and context.release.within(self.since, self.until):
             for hit in self.check(subject, context):
-                yield Finding(hit.location, hit.severity or self.severity, self.id, hit.message, hit.hint or self.fix)
+                severity, hint = hit.severity or self.severity, hit.hint or self.fix
+                yield Finding(hit.location, severity, self.id, hit.message, hint, hit.repair)
 
 
 def rule(
     id: str,
-    subject: type[SubjectT],
+    subject: Callable[..., SubjectT],
     *,
     fix: str,
     severity: Severity = "error",

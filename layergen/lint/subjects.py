@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from layergen.bitbake.overrides import has_old_operator, split_name
 from layergen.bitbake.recipe import Recipe, local_name
 from layergen.bitbake.syntax import Parsed, Statement
+from layergen.bitbake.variables import Setting
 from layergen.catalog.releases import OverlayClass, amd_releases
 from layergen.diagnostics import Location
 from layergen.fpga.bitstream import Bitstream, read_bitstream
@@ -16,6 +18,7 @@ from layergen.fpga.devicetree import TreeSource, read_source
 from layergen.fpga.files import Unreadable
 
 SOURCE_SUFFIXES = (".dtsi", ".dts", ".dtso")
+_USERS_CONF = ("local.conf", "site.conf", "auto.conf", "petalinuxbsp.conf")
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,21 @@ class Source:
 
     path: Path
     parsed: Parsed
+    colons: bool
+
+    @property
+    def is_read_first(self) -> bool:
+        """Whether it is the user's configuration, which BitBake reads before the machine's and the distro's."""
+        return self.path.name in _USERS_CONF or self.path.parent.name in ("layergen", "multiconfig")
+
+    @cached_property
+    def settings(self) -> list[Setting]:
+        assignments = (s for s in self.parsed.statements if s.kind == "assignment" and not s.flag)
+        # A name in the wrong syntax is taken as it was meant, so that one run finds all that is wrong with it.
+        return [
+            Setting(self.path, s, split_name(s.name, colons=self.colons and not has_old_operator(s.name)))
+            for s in assignments
+        ]
 
     def at(self, statement: Statement) -> Location:
         return Location(self.path, statement.line)

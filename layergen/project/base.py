@@ -86,7 +86,7 @@ class Project(ABC):
         """One of the user's files in which layergen keeps a line, by its name."""
 
     @abstractmethod
-    def configuration(self, skip: str = FRAGMENTS) -> Variables:
+    def configuration(self, skip: str | None = FRAGMENTS) -> Variables:
         """The user's BitBake configuration, without the fragments whose names start with `skip`."""
 
     @property
@@ -95,6 +95,21 @@ class Project(ABC):
         return any(
             _OVERLAY_SWITCH.search(f"{s.statement.name} {s.statement.value}") for s in self.configuration().settings
         )
+
+    @property
+    def has_all_layers(self) -> bool:
+        """Whether every layer of the build is on disk, so that a name that none provides is unknown."""
+        return "core" in self.collections and all(layer.exists for layer in self.layers)
+
+    @property
+    @abstractmethod
+    def base_trees(self) -> list[Path]:
+        """The device trees that it has built."""
+
+    @cached_property
+    def masks(self) -> list[str]:
+        every = (self.configuration(), *(layer.variables for layer in self.layers))
+        return [word for variables in every for word in variables.words("BBMASK")]
 
     @cached_property
     def collections(self) -> dict[str, DiskLayer]:

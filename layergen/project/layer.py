@@ -6,7 +6,7 @@ import fnmatch
 import glob
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import cached_property
 from pathlib import Path
 
@@ -58,19 +58,35 @@ class DiskLayer:
         """The globs of BBFILES and BBFILES_DYNAMIC, relative to the layer."""
         if not self.exists:
             return _USUAL_PATTERNS
-        dynamic = [word.partition(":")[2] for word in self.variables.words("BBFILES_DYNAMIC")]
-        words = [os.path.normpath(word) for word in self.variables.words("BBFILES") + dynamic]
-        return [word.removeprefix(_LAYERDIR + "/") for word in words if word.startswith(_LAYERDIR + "/")]
+        return self._patterns(None)
 
-    def finds(self, path: Path) -> bool:
-        """Whether BitBake would pick up a recipe at this path."""
+    def _patterns(self, collections: Container[str] | None) -> list[str]:
+        words = self.variables.words("BBFILES")
+        for needs, _, pattern in (word.partition(":") for word in self.variables.words("BBFILES_DYNAMIC")):
+            if collections is None or (needs.lstrip("!") in collections) != needs.startswith("!"):
+                words.append(pattern)
+        return [
+            path.removeprefix(_LAYERDIR + "/") for path in map(os.path.normpath, words) if path.startswith(_LAYERDIR)
+        ]
+
+    @cached_property
+    def knows_patterns(self) -> bool:
+        words = self.variables.words("BBFILES") + self.variables.words("BBFILES_DYNAMIC")
+        return self.exists and all(is_literal(word) and _LAYERDIR in word for word in words)
+
+    def finds(self, path: Path, collections: Container[str] | None = None) -> bool:
+        """Whether BitBake would pick up a recipe at this path, in any build or in one with these collections."""
         parts = path.relative_to(self.root).parts
-        for pattern in (pattern.split("/") for pattern in self.patterns):
+        patterns = self.patterns if collections is None or not self.exists else self._patterns(collections)
+        for pattern in (pattern.split("/") for pattern in patterns):
             whole_folder = not pattern[-1].endswith((".bb", ".bbappend"))
             fits = len(pattern) == len(parts) or (whole_folder and len(pattern) < len(parts))
             if fits and all(map(fnmatch.fnmatchcase, parts, pattern)):
                 return True
         return False
+
+    def has_recipe(self, name: str) -> bool:
+        return any(recipe_name(path) == name for path in self.recipes())
 
     def recipes(self, suffix: str = ".bb") -> Iterator[Path]:
         """Looks only where BBFILES points: a layer may hold thousands of source files."""

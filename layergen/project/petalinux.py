@@ -111,5 +111,9 @@ class PetaLinuxProject(Project):
     def own_layers(self) -> list[DiskLayer]:
         return list({layer.root: layer for layer in (self.meta_user, *self.user_layers.values())}.values())
 
-    def configuration(self, skip: str = FRAGMENTS) -> Variables:
+    @cached_property
+    def base_trees(self) -> list[Path]:
+        return sorted(self.root.glob("images/linux/system*.dtb"))
+
+    def configuration(self, skip: str | None = FRAGMENTS) -> Variables:
         return Variables({}, [self.meta_user.root], skip).read(self.shared_file("petalinuxbsp.conf"))

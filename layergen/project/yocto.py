@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import glob
 import os
 import re
 from functools import cached_property
@@ -53,12 +54,28 @@ class YoctoBuild(Project):
         return [layer for layer in self.layers if self.root in layer.root.parents or (layer.root / RECORDS).is_dir()]
 
     @property
+    def has_all_layers(self) -> bool:
+        return super().has_all_layers and all(map(is_literal, self.bblayers.words("BBLAYERS")))
+
+    @cached_property
+    def base_trees(self) -> list[Path]:
+        machine = glob.escape(self.machine.name) if self.machine and not self.machine.is_default else "*"
+        images = f"tmp*/deploy/images/{machine}"
+        return sorted(
+            {
+                path.resolve()
+                for name in ("system.dtb", "devicetree/*.dtb")
+                for path in self.root.glob(f"{images}/{name}")
+            }
+        )
+
+    @property
     def made_by_kas(self) -> bool:
         """kas leaves no mark, but ends both files with weak defaults that nobody else writes."""
         last = [(setting.statement.name, setting.statement.operator) for setting in self.bblayers.settings[-2:]]
         return last == [("BBPATH", "?="), ("BBFILES", "??=")]
 
-    def configuration(self, skip: str = FRAGMENTS) -> Variables:
+    def configuration(self, skip: str | None = FRAGMENTS) -> Variables:
         variables = Variables({"TOPDIR": str(self.root)}, self._search_path, skip)
         for name in _CONF_FILES:
             variables.read(self.shared_file(name))

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from layergen.bitbake.syntax import split_lines
 from layergen.diagnostics import Finding, Location
 from layergen.project.layer import recipe_name
 
@@ -22,6 +23,13 @@ class File:
     """None if it does not matter."""
     shared: bool = False
     """Written only when absent, since other manifests or the user may supply it as well."""
+
+    def origin_of(self, line: int | None) -> Location:
+        """What the user has to change in order to change this line."""
+        if isinstance(self.content, Path):
+            return Location(self.content, line)
+        text = "".join(split_lines(self.content)[(line or 1) - 1 :][:1]).rstrip("\n")
+        return next((self.anchors[key] for key in (text, *text.split()) if key in self.anchors), self.origin)
 
 
 @dataclass(frozen=True)

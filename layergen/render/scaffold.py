@@ -10,13 +10,15 @@ from layergen.project.petalinux import SHARED_FILES
 from layergen.render.layer import File, Layer
 from layergen.render.template import fill
 
+SCAFFOLD_MARK = "# Written by layergen."
+
 
 def render(target: Target, layer: Layer) -> None:
     depends = list(dict.fromkeys(["core", *layer.depends, *target.manifest.layer.depends]))
     destinations = {line.file: SHARED_FILES.get(line.file, f"conf/{line.file}") for line in layer.lines}
     for path in ("conf/layer.conf", "README.md", "SECURITY.md"):
         if path not in layer.files:
-            text = fill(path, target, depends=depends, destinations=destinations)
+            text = fill(path, target, mark=SCAFFOLD_MARK, depends=depends, destinations=destinations)
             layer.add(path, File(text, target.at("layer"), shared=True))
 
 

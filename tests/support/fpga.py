@@ -39,12 +39,21 @@ def xclbin(device="xck26"):
 
 
 def dtbo(firmware_name):
-    value = firmware_name.encode() + b"\0"
-    structure = struct.pack(">I4xIII", 1, 3, len(value), 0) + value + b"\0" * (-len(value) % 4)
-    structure += struct.pack(">II", 2, 9)
-    strings = b"firmware-name\0"
-    size = 56 + len(structure) + len(strings)
-    header = struct.pack(
-        ">10I16x", 0xD00DFEED, size, 56, 56 + len(structure), 40, 17, 16, 0, len(strings), len(structure)
-    )
-    return header + structure + strings
+    return _tree("region", {"firmware-name": firmware_name})
+
+
+def dtb(labels):
+    return _tree("__symbols__", dict.fromkeys(labels, "/"))
+
+
+def _tree(node, properties):
+    def padded(text):
+        return text.encode() + b"\0" * (4 - len(text) % 4)
+
+    structure, strings = struct.pack(">I4xI", 1, 1) + padded(node), b""
+    for name, value in properties.items():
+        structure += struct.pack(">III", 3, len(value) + 1, len(strings)) + padded(value)
+        strings += name.encode() + b"\0"
+    structure += struct.pack(">III", 2, 2, 9)
+    offsets = (56 + len(structure) + len(strings), 56, 56 + len(structure), 40)
+    return struct.pack(">10I16x", 0xD00DFEED, *offsets, 17, 16, 0, len(strings), len(structure)) + structure + strings

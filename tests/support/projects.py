@@ -48,6 +48,7 @@ def yocto(root="build", series="scarthgap", amd=None, machine='MACHINE ??= "qemu
     root = Path(root).absolute()
     layers = [root.parent / "poky/meta"]
     write(layers[0] / "conf/layer.conf", layer_conf("core", series, f'LAYERSERIES_CORENAMES = "{series}"\n'))
+    write(layers[0] / "classes/packagegroup.bbclass")
     write(root.parent / "poky/oe-init-build-env", 'cd "$1"\n')
     if amd:
         layers.append(root.parent / "meta-xilinx-core")

@@ -4,6 +4,8 @@ extends: zynqmp
 since: 2020.2.2
 # A Kria boots from its own flash, so the card holds no BOOT.BIN.
 cases:
+  - when: {since: 2023.1}
+    has_overlay_feature: true
   - when: {flows: [petalinux]}
     bootfiles: [ramdisk.cpio.gz.u-boot, boot.scr, Image, system.dtb]
   - when: {flows: [yocto], since: 2022.2}

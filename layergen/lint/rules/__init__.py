@@ -5,11 +5,60 @@ from __future__ import annotations
 from typing import Any
 
 from layergen.lint.rule import Rule
-from layergen.lint.rules import overlay_files, overlay_recipes, text
+from layergen.lint.rules import (
+    configuration,
+    layers,
+    names,
+    overlay_files,
+    overlay_recipes,
+    overlay_trees,
+    overrides,
+    packaging,
+    petalinux,
+    recipes,
+    text,
+)
+
+_SUBJECTS = (
+    text,
+    overrides,
+    configuration,
+    layers,
+    recipes,
+    packaging,
+    names,
+    petalinux,
+    overlay_recipes,
+    overlay_files,
+    overlay_trees,
+)
 
 RULES: dict[str, Rule[Any]] = {
-    rule.id: rule
-    for module in (text, overlay_recipes, overlay_files)
-    for rule in vars(module).values()
-    if isinstance(rule, Rule)
+    rule.id: rule for module in _SUBJECTS for rule in vars(module).values() if isinstance(rule, Rule)
+}
+
+# Findings that come of a command's own work carry these ids.
+NOTICES = {
+    "boot-file": "A file of the boot partition was not built.",
+    "conflict": "A file is in the way of apply, generate or remove.",
+    "default-release": "Neither the manifest nor a project names a release.",
+    "drift": "The project is not in line with the manifest.",
+    "fit": "The manifest's board, release, flow or machine is not the project's.",
+    "git-ignored": "Git ignores a file that the build needs.",
+    "host": "The host may not be fit to build.",
+    "in-image": "An excluded package is in the image.",
+    "incomplete": "The project lacks one of its own files.",
+    "kas": "The build is kas's, so the conf lines go through an include.",
+    "kickstart": "wic would have no layout, or no boot files.",
+    "layer-path": "BitBake cannot use a layer at this path.",
+    "machine": "The fragment sets MACHINE.",
+    "manifest": "A key or a value of the manifest is wrong.",
+    "names-unchecked": "The build's layers are not on disk, so names were not resolved.",
+    "not-in-image": "A package that the manifest asks for is not in the image.",
+    "overridden": "A setting of the project's and one of the manifest's undo each other.",
+    "record": "What the record says, or that there is none.",
+    "release": "The release is not known, so only faults of every release are reported.",
+    "root-size": "The root file system does not fit its partition.",
+    "unreadable": "A file cannot be read.",
+    "unverified": "The catalog's fact is not verified for this release.",
 }

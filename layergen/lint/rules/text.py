@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from layergen.diagnostics import Location
 from layergen.lint.rule import Context, Hit, rule
 from layergen.lint.subjects import Source
+from layergen.lint.variables import WORD_LISTS
 
 
 @rule("syntax", Source, fix="correct the line")
@@ -19,3 +21,28 @@ def syntax(source: Source, context: Context) -> Iterator[Hit]:
     """
     for fault in source.parsed.faults:
         yield Hit(Location(source.path, fault.line), fault.message, fault.hint)
+
+
+@rule("glued-lines", Source, fix="put each assignment on a line of its own")
+def glued_lines(source: Source, context: Context) -> Iterator[Hit]:
+    """Two assignments stand on one line.
+
+    That comes of `echo >>` to a file without a final newline. BitBake reads all of it as one value of
+    the first variable.
+    """
+    for setting in source.settings:
+        if second := re.fullmatch(r'[^"]*"([A-Z][-\w:/${}]*) [?+:.]*=[+.]? "[^"]*', setting.statement.value):
+            yield Hit(setting.location, f"{second[1]} is not set: it has become part of {setting.statement.name}")
+
+
+@rule("comment-in-value", Source, fix="move the line above the statement")
+def comment_in_value(source: Source, context: Context) -> Iterator[Hit]:
+    """A line of a continued value is commented out.
+
+    It is no comment there: the # and the words after it become part of the value.
+    """
+    for setting in source.settings:
+        for offset, line in enumerate(setting.statement.lines):
+            if offset and (line.startswith("#") or (line.lstrip().startswith("#") and setting.name.base in WORD_LISTS)):
+                place = Location(source.path, setting.statement.line + offset)
+                yield Hit(place, f"this is no comment: it becomes part of {setting.name.base}")

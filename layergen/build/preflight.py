@@ -1,0 +1,25 @@
+"""All that can be known of a build before it starts."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from layergen.apply.jobs import layer_folder
+from layergen.diagnostics import Finding
+from layergen.lint.paths import Linter
+from layergen.lint.rendered import lint_rendered
+from layergen.manifest.target import Target
+from layergen.render.layer import Layer
+
+
+def preflight(target: Target, layer: Layer, *, for_real: bool) -> Iterator[Finding]:
+    """A fault in a file that is not the manifest's only warns: the project may have built with it for years."""
+    for finding in lint_rendered(target, layer, resolve_names=target.project is not None):
+        yield replace(finding, severity="error") if finding.rule == "stand-in" and for_real else finding
+    if target.project:
+        folder = layer_folder(target, target.project)
+        ours = {folder / name for name, file in layer.files.items() if not file.shared}
+        for finding in Linter(target.release, target.board).lint(target.project.root):
+            if finding.location.path not in ours:
+                yield replace(finding, severity="warning") if finding.severity == "error" else finding

@@ -1,0 +1,40 @@
+from __future__ import annotations
+
+import contextlib
+from pathlib import Path
+from typing import BinaryIO
+
+import click
+
+from layergen.build.explain import describe, explain
+from layergen.cli.options import Request, request_options
+from layergen.cli.output import say
+from layergen.diagnostics import LayergenError
+from layergen.project import enclosing_project
+from layergen.render import render
+
+
+@click.command("explain")
+@click.argument("log", type=click.File("rb"))
+@request_options
+def command(request: Request, log: BinaryIO) -> int:
+    """Show the first real error of a log, its cause and its fix.
+
+    LOG is a log of BitBake, of PetaLinux or from the board, or - for standard input. The exit code is 1
+    if it holds an error.
+
+    \b
+    Example:
+      layergen explain build/build.log
+    """
+    name = getattr(log, "name", "-")
+    found = explain(log)
+    if found is None:
+        say(f"{name} shows no error")
+        return 0
+    layer = None
+    # The manifest only adds a line number, so one that was not asked for need not even be valid.
+    with contextlib.suppress(*(() if request.manifest else (LayergenError,))):
+        layer = render(request.target(enclosing_project(Path(name))))
+    say(f"{name}:{found.line}: error: {describe(found, layer)}")
+    return 1

@@ -1,0 +1,176 @@
+"""A recipe's name, sources and licence."""
+
+from __future__ import annotations
+
+import glob
+import os
+import re
+from collections.abc import Iterator
+
+from layergen.bitbake.recipe import Recipe, local_name
+from layergen.bitbake.variables import is_literal
+from layergen.catalog.licenses import common_license, licenses
+from layergen.diagnostics import Location, Severity, closest
+from layergen.lint.rule import Context, Hit, rule
+from layergen.lint.subjects import Source
+from layergen.lint.variables import PLAIN_CLASSES
+
+_VERSION_WORDS = ("git", "svn", "cvs", "bzr", "master", "main", "head", "dev", "latest", "trunk")
+
+
+def is_plain(recipe: Recipe, *also: str) -> bool:
+    """Whether all that there is to know of a recipe stands in it, so that what it lacks is really missing."""
+    known = all(name in PLAIN_CLASSES or name in also for name in recipe.inherits)
+    return known and recipe.complete and not recipe.is_append and not recipe.has_anonymous_python
+
+
+@rule("recipe-name", Recipe, fix="use lower-case letters and hyphens, and _ only before the version")
+def recipe_name(recipe: Recipe, context: Context) -> Iterator[Hit]:
+    """The file's name does not give the recipe the name that it seems to.
+
+    BitBake takes what follows an underscore for the version: my_demo.bb is the recipe "my". Overrides
+    cannot hold capitals, so RDEPENDS:${PN} has no effect in Demo.bb.
+    """
+    place, stated = Location(recipe.path), recipe.assignments("PN") or recipe.assignments("PV")
+    if recipe.is_append:
+        return
+    if recipe.path.stem.count("_") > 2:
+        yield Hit(place, "the name has too many underscores")
+    elif re.fullmatch(r"[a-z]{3}[-a-z_]*\d?", recipe.version) and recipe.version not in _VERSION_WORDS and not stated:
+        yield Hit(place, f"this is the recipe '{recipe.name}', in version '{recipe.version.partition('_')[0]}'")
+    elif recipe.name != recipe.name.lower() and not recipe.assignments("PN"):
+        severity: Severity = "error" if context.release.within("styhead", None) else "warning"
+        yield Hit(place, f"the name {recipe.name} has capitals", severity=severity)
+
+
+@rule("recipe-not-found", Recipe, fix="move it to recipes-*/NAME/, or add a pattern to BBFILES")
+def recipe_not_found(recipe: Recipe, context: Context) -> Iterator[Hit]:
+    """No pattern of the layer's BBFILES matches this file.
+
+    BitBake never reads it. Usually it lies one folder too high or too deep.
+    """
+    if context.layer and context.layer.knows_patterns and not context.layer.finds(recipe.path):
+        yield Hit(Location(recipe.path), "BitBake never reads this file: BBFILES does not match it")
+
+
+@rule("missing-source", Recipe, fix="put the file into files/ beside the recipe, or take it out of SRC_URI")
+def missing_source(recipe: Recipe, context: Context) -> Iterator[Hit]:
+    """A file:// source is in none of the folders that BitBake searches.
+
+    Up to honister that is a warning at parse and an error at fetch; later it stops the parse. An append
+    must add its own folder to FILESEXTRAPATHS. It is a warning where the source is conditional, or
+    another layer may supply it.
+    """
+    names = context.names_for(recipe.path)
+    related = (names.recipes_under(recipe.path) if recipe.is_append else names.appends_to(recipe.path)) if names else []
+    for word in recipe.words("SRC_URI") if recipe.knows_source_folders else ():
+        name = local_name(word.text)
+        if not name or name[0] in "/." or re.search(r"[*?%]", name) or recipe.find_source(name):
+            continue
+        if any(
+            any(other.parent.glob(f"{depth}{glob.escape(name)}")) for other in related for depth in ("", "*/", "*/*/")
+        ):
+            continue
+        beside = [folder for folder in sorted(recipe.path.parent.iterdir()) if os.path.lexists(folder / name)]
+        present = [entry for folder in recipe.source_folders if folder.is_dir() for entry in os.listdir(folder)]
+        hint = f"did you mean {near[0]}?" if (near := closest(name, present)) else ""
+        if beside and not (beside[0] / name).exists():
+            hint = "it is a link to nothing"
+        elif beside:
+            separator = ":" if context.release.colons else "_"
+            hint = f'add FILESEXTRAPATHS{separator}prepend := "${{THISDIR}}/{beside[0].name}:"'
+        # Python or a class may bring a folder of its own, and an append may list its recipe's own sources again.
+        adds = word.setting.name.operation or word.setting.statement.operator != "="
+        in_sight = names or not recipe.is_append or (adds and (beside or recipe.source_folders))
+        is_simple = not recipe.has_anonymous_python and ("/" not in name or is_plain(recipe))
+        certain = in_sight and is_simple and not word.conditional and not word.setting.name.overrides
+        whose = "" if word.location.path == recipe.path else f" for {recipe.path.name}"
+        yield Hit(word.location, f"the source {name} is not found{whose}", hint, "error" if certain else "warning")
+
+
+@rule("source-folder", Source, fix="see the explanation for the form that each series wants")
+def source_folder(source: Source, context: Context) -> Iterator[Hit]:
+    """S or UNPACKDIR is written for another series.
+
+    Up to scarthgap sources unpack into WORKDIR, and UNPACKDIR does not exist. In styhead and walnascar a
+    recipe with only local files sets S = "${WORKDIR}/sources" and UNPACKDIR = "${S}". From whinlatter it
+    sets S = "${UNPACKDIR}", and a git recipe leaves S alone.
+    """
+    series, regime = context.release.series.name, context.release.series.unpack
+    local = 'S = "${UNPACKDIR}"' if regime == "sources" else 'S = "${WORKDIR}/sources" and UNPACKDIR = "${S}"'
+    defined = any(setting.name.base == "UNPACKDIR" for setting in source.settings)
+    for setting in source.settings:
+        name, value = setting.statement.name, setting.statement.value.rstrip("/")
+        if regime == "workdir":
+            continue
+        if name in ("S", "B", "UNPACKDIR") and value == "${WORKDIR}":
+            yield Hit(setting.location, f"{series} refuses {name} = ${{WORKDIR}}", f"write {local}")
+        elif regime == "sources" and name == "S" and value in ("${WORKDIR}/git", "${UNPACKDIR}/git"):
+            yield Hit(setting.location, f"{series} refuses S = {value}", "remove the line")
+        elif regime == "sources" and name == "S" and "${WORKDIR}" in value:
+            yield Hit(setting.location, f"{series} refuses WORKDIR in S", "use ${UNPACKDIR} in its place")
+    for statement in source.parsed.statements if regime == "workdir" and not defined else ():
+        for offset, line in enumerate(statement.lines):
+            if "${UNPACKDIR}" in line and not line.lstrip().startswith("#"):
+                yield Hit(
+                    Location(source.path, statement.line + offset), f"{series} has no UNPACKDIR", "write ${WORKDIR}"
+                )
+
+
+@rule("unpacked-file", Recipe, fix="write ${UNPACKDIR} in place of ${WORKDIR}", since="styhead")
+def unpacked_file(recipe: Recipe, context: Context) -> Iterator[Hit]:
+    """A task looks for a local source in WORKDIR.
+
+    From styhead on it is in UNPACKDIR, and the task fails with "cannot stat".
+    """
+    sources = {local_name(word.text) for word in recipe.words("SRC_URI") if ";" not in word.text}
+    for path, function in recipe.functions("do_(?:install|compile|configure|deploy)"):
+        for offset, line in enumerate(function.lines):
+            first = re.match(r"\s*(?:install|cp)\s(?:\s*(?:-\w+|\d+)\s)*\s*\"?\$\{WORKDIR\}/([^\s\"]+)", line)
+            if (
+                first
+                and recipe.expand(first[1]) in sources
+                and not re.search(rf">\s*\S*{re.escape(first[1])}", function.value)
+            ):
+                yield Hit(Location(path, function.line + offset), f"{first[1]} is not unpacked into WORKDIR")
+
+
+@rule("git-branch", Recipe, fix="add ;branch=NAME, or ;nobranch=1", since="walnascar")
+def git_branch(recipe: Recipe, context: Context) -> Iterator[Hit]:
+    """A git source names no branch.
+
+    It was a warning from kirkstone on, and is an error from walnascar.
+    """
+    for word in recipe.words("SRC_URI"):
+        if re.match(r"git(sm)?://", word.text) and not re.search(r";(no)?branch=|;usehead=", word.text):
+            yield Hit(word.location, "the git URL has no branch")
+
+
+@rule("license", Recipe, fix='add LIC_FILES_CHKSUM, or set LICENSE = "CLOSED"')
+def license(recipe: Recipe, context: Context) -> Iterator[Hit]:
+    """The licence or its checksum is missing or wrong.
+
+    A wrong checksum fails only late in the build, in do_populate_lic. The GPL texts were renamed in
+    hardknott, and from styhead the old licence names are errors.
+    """
+    stated = [s for s in recipe.assignments("LICENSE") if s.statement.name == "LICENSE"]
+    if is_plain(recipe) and not stated:
+        yield Hit(Location(recipe.path), "the recipe states no LICENSE", 'add one, such as LICENSE = "CLOSED"')
+    elif is_plain(recipe) and recipe.words("SRC_URI") and not recipe.assignments("LIC_FILES_CHKSUM"):
+        last = stated[-1].statement.value
+        if is_literal(last) and last != "CLOSED":
+            yield Hit(stated[-1].location, "the recipe has sources, but no LIC_FILES_CHKSUM")
+    texts = {
+        common.text: common.md5 for name in licenses() for common in [common_license(name, context.release.series)]
+    }
+    new_names = {entry["old_name"]: name for name, entry in licenses().items() if "old_name" in entry}
+    old_texts = {entry["old_text"] for entry in licenses().values() if "old_text" in entry}
+    for setting in recipe.assignments("LIC_FILES_CHKSUM"):
+        for text, md5 in re.findall(r"\$\{COMMON_LICENSE_DIR\}/([-\w.]+);md5=(\w*)(?=\s|$)", setting.statement.value):
+            if text in texts and md5 != texts[text]:
+                yield Hit(setting.location, f"that is not the checksum of {text}", f"write md5={texts[text]}")
+            elif text in old_texts and text not in texts:
+                yield Hit(setting.location, f"the core layer has no text {text} any more", f"write {text}-only")
+    for setting in stated if context.release.within("styhead", None) else ():
+        for name in filter(new_names.__contains__, re.findall(r"[-\w.+]+", setting.statement.value)):
+            yield Hit(setting.location, f"the licence name {name} is obsolete", f"write {new_names[name]}")

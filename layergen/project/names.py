@@ -1,0 +1,256 @@
+"""The names that a build's layers provide, found without running BitBake.
+
+It errs on one side only. Every override and both branches of every condition count, and where Python
+makes names, all that look like the recipe's are accepted. So a name that is not here is nowhere.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from layergen.bitbake.overrides import split_name
+from layergen.bitbake.syntax import parse_file, read_text
+from layergen.bitbake.variables import find_include, split_words
+from layergen.project.layer import DiskLayer, recipe_name
+
+_USUAL_SUFFIXES = ("-dev", "-dbg", "-doc", "-staticdev", "-src", "-locale", "-ptest", "-lic")
+_CLASS_FOLDERS = ("classes", "classes-recipe", "classes-global")
+_REFERENCE = re.compile(r"\$\{([-\w+./~:]+)\}")
+_QUOTED = re.compile(r"""(?=['"]([^'"]+)['"])""")
+_MAKES_NAMES = re.compile(r"""Var\(\s*f?['"](?:\w*PACKAGES|R?PROVIDES|PKG[:_])[^()]*,|do_split_packages""")
+_OTHER_BUILD = re.compile(r"^(?:nativesdk|lib32|lib64|libx32)-|-native(?=$|-)")
+_ANY = "*"
+_MAX_ALTERNATIVES = 400
+
+
+@dataclass
+class _Summary:
+    """All that matters here of one file."""
+
+    values: dict[str, list[str]] = field(default_factory=dict)
+    overrides: set[str] = field(default_factory=set)
+    links: list[tuple[str, str]] = field(default_factory=list)
+    python_words: set[str] = field(default_factory=set)
+    """The strings in functions that make names."""
+
+
+@dataclass
+class _Table:
+    exact: set[str] = field(default_factory=set)
+    patterns: set[str] = field(default_factory=set)
+
+    def add(self, words: Iterable[str]) -> None:
+        for word in words:
+            if _ANY not in word:
+                self.exact.add(word)
+            elif len(re.sub(r"^lib|\*|-dev|-dbg|-native|[-_.]", "", word)) > 2:
+                self.patterns.add(".*".join(map(re.escape, word.split(_ANY))) + "$")
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.exact or any(pattern.match(name) for pattern in self._compiled)
+
+    @cached_property
+    def _compiled(self) -> list[re.Pattern[str]]:
+        compiled = []
+        for pattern in self.patterns:
+            with contextlib.suppress(re.error):
+                compiled.append(re.compile(pattern))
+        # One that takes any name at all comes of something that could not be expanded.
+        return [pattern for pattern in compiled if not pattern.match("\1")]
+
+
+class Names:
+    """Nothing is read until a question needs it."""
+
+    def __init__(self, layers: Sequence[DiskLayer], build: Path | None = None) -> None:
+        self.layers = layers
+        self.search_path = [*filter(None, [build]), *(layer.root for layer in layers)]
+        self._summaries: dict[Path, _Summary] = {}
+
+    @cached_property
+    def classes(self) -> dict[str, Path]:
+        paths = (
+            path for root in self.search_path for name in _CLASS_FOLDERS for path in root.glob(f"{name}/*.bbclass")
+        )
+        return {path.stem: path for path in reversed(list(paths))}
+
+    @cached_property
+    def recipes(self) -> dict[str, list[Path]]:
+        return self._by_name(".bb")
+
+    def recipes_under(self, append: Path) -> list[Path]:
+        start, wildcard, _ = append.stem.partition("%")
+        candidates = itertools.chain(*self.recipes.values()) if wildcard else self.recipes.get(recipe_name(append), ())
+        return [path for path in candidates if path.stem == start or (wildcard and path.stem.startswith(start))]
+
+    def appends_to(self, recipe: Path) -> list[Path]:
+        return self._appends.get(recipe_name(recipe), [])
+
+    def has_package(self, name: str) -> bool:
+        return self._has(name, 0)
+
+    def has_target(self, name: str) -> bool:
+        return self._has(name, 1)
+
+    @property
+    def packages(self) -> set[str]:
+        return self._tables[0].exact
+
+    def _has(self, name: str, table: int) -> bool:
+        if name in self.recipes:
+            return True
+        plain = _OTHER_BUILD.sub("", name)
+        return any(form in self._tables[table] for form in (name, plain, plain.replace("/nativesdk-", "/")))
+
+    @cached_property
+    def _appends(self) -> dict[str, list[Path]]:
+        return self._by_name(".bbappend")
+
+    def _by_name(self, suffix: str) -> dict[str, list[Path]]:
+        found: dict[str, list[Path]] = {}
+        for path in (path for layer in self.layers for path in layer.recipes(suffix)):
+            found.setdefault(recipe_name(path).rstrip("%"), []).append(path)
+        return found
+
+    @cached_property
+    def _tables(self) -> tuple[_Table, _Table]:
+        packages, targets = _Table(), _Table()
+        for path in itertools.chain(*self.recipes.values()):
+            recipe = _RecipeNames(path, self)
+            packages.add(recipe.packages())
+            packages.patterns.update(recipe.dynamic_packages())
+            targets.add(recipe.targets())
+        for layer in self.layers:
+            base = self.summary(layer.root / "conf/bitbake.conf")
+            targets.add(word for value in base.values.get("ASSUME_PROVIDED", ()) for word in value.split())
+        return packages, targets
+
+    def summary(self, path: Path) -> _Summary:
+        if path in self._summaries:
+            return self._summaries[path]
+        summary = _Summary()
+        for statement in parse_file(path, check_python=False).statements if os.path.isfile(path) else ():
+            if statement.kind == "directive":
+                summary.links.append((statement.name, statement.value))
+            elif statement.kind == "function":
+                if _MAKES_NAMES.search(statement.value):
+                    summary.python_words.update(" ".join(_QUOTED.findall(statement.value)).split(), [""])
+            elif statement.flag:
+                summary.values.setdefault(f"{statement.name}[]", []).append(statement.value)
+            elif (name := split_name(statement.name, colons=":" in statement.name)).operation != "remove":
+                # An empty default is there for the configuration to fill.
+                value = statement.value or _ANY * statement.operator.startswith("?")
+                for key in {name.base, statement.name}:
+                    summary.values.setdefault(key, []).append(value)
+                if name.base in ("FILES", "ALLOW_EMPTY"):
+                    summary.overrides.update(name.overrides[:1])
+        if path.suffix not in (".bb", ".bbappend"):
+            self._summaries[path] = summary
+        return summary
+
+
+class _RecipeNames:
+    def __init__(self, path: Path, names: Names) -> None:
+        self._names = names
+        name, _, version = path.stem.partition("_")
+        self._given = {
+            "PN": [name],
+            "BPN": [_OTHER_BUILD.sub("", name)],
+            "PV": [version or "1.0"],
+            "MLPREFIX": [""],
+            "THISDIR": [str(path.parent)],
+        }
+        self._files: dict[Path, _Summary] = {}
+        for file in (path, *names.appends_to(path)):
+            self._take_in(file)
+
+    def packages(self) -> Iterator[str]:
+        listed = [word for name in ("PN", "PACKAGES", "PACKAGE_BEFORE_PN") for word in self._words(f"${{{name}}}")]
+        yield from listed
+        yield from self._words("${RPROVIDES} ${PKG}")
+        is_group = any(path.stem == "packagegroup" for path in self._files)
+        yield from (name + end for name in (listed if is_group else self._words("${PN}")) for end in _USUAL_SUFFIXES)
+        yield from self._words("${PN}-locale-" + _ANY)
+        # Files are assigned only to packages that exist, however those came to be.
+        yield from self._words(" ".join(name for summary in self._files.values() for name in summary.overrides))
+        yield from self._words("${PN}-${BBCLASSEXTEND}" + _ANY) if self._other_builds else ()
+        yield from self._made_by_python()
+
+    def dynamic_packages(self) -> Iterator[str]:
+        for value in self._values("PACKAGES_DYNAMIC"):
+            for word in self._words(value.replace(_ANY, "\0")):
+                yield word.replace(_ANY, ".*").replace("\0", "*").replace("++", r"\+\+")
+
+    def targets(self) -> Iterator[str]:
+        yield from self._words("${PN} ${PROVIDES}")
+        yield from self._words("${PN}-${BBCLASSEXTEND}") if self._other_builds else ()
+        yield from self.packages() if "${PACKAGES}" in " ".join(self._values("PROVIDES")) else ()
+        yield from self._made_by_python()
+
+    @property
+    def _other_builds(self) -> bool:
+        return not set(self._words(" ".join(self._values("BBCLASSEXTEND")))) <= {"native", "nativesdk", _ANY}
+
+    def _made_by_python(self) -> Iterator[str]:
+        # Python's own packages are listed in a file. Taking any python3-* would let the commonest typos through.
+        [name] = self._given["PN"]
+        if (listing := Path(self._given["THISDIR"][0], name, f"{name}-manifest.json")).is_file():
+            yield from (f"{name}-{key}" for key in re.findall(r'"([-\w]+)":\s*\{', read_text(listing)))
+            return
+        for path, summary in self._files.items():
+            if summary.python_words and path.suffix != ".bbclass":
+                yield from self._words(f"${{PN}}-{_ANY} ${{BPN}}-{_ANY}")
+                strings = " ".join(word for word in summary.python_words if re.fullmatch(r"[-\w.+%${}/]+", word))
+                yield from self._words(re.sub(r"%s|(?<!\$)\{\w*\}|(?<=-)(?= |$)", _ANY, strings))
+                # Such code usually walks a list, or PACKAGECONFIG's flags.
+                lists = (
+                    value for word in summary.python_words for value in self._values(word) + self._values(f"{word}[]")
+                )
+                names = list(self._words(" ".join([*lists, strings]).replace(",", " ")))
+                yield from (name + end for name in names for end in ("", "-dev") if _ANY not in name)
+            elif summary.python_words:
+                yield from self._words(" ".join(word for word in summary.python_words if "${PN}" in word))
+
+    def _take_in(self, path: Path) -> None:
+        if path in self._files:
+            return
+        summary = self._files[path] = self._names.summary(path)
+        for keyword, arguments in summary.links:
+            for word in self._words(arguments) if keyword.startswith(("inherit", "include", "require")) else ():
+                if keyword.startswith("inherit"):
+                    found = self._names.classes.get(word)
+                else:
+                    found = find_include(word.removeprefix(f"{_ANY}/"), path, self._names.search_path)
+                if found:
+                    self._take_in(Path(os.path.normpath(found)))
+
+    def _values(self, name: str) -> list[str]:
+        written = [value for summary in self._files.values() for value in summary.values.get(name, ())]
+        return [*self._given.get(name, ()), *written]
+
+    def _words(self, text: str, within: tuple[str, ...] = ()) -> Iterator[str]:
+        """Every word that a text may expand to, with `*` for what cannot be known."""
+        for word in split_words(text):
+            if "${@" in word:
+                code = word[word.index("${@") :]
+                strings = " ".join(_QUOTED.findall(code)).replace("${@", "").replace("%s", _ANY)
+                yield from self._words(strings, within)
+                # Variables that the code reads may be the list that it works on.
+                yield from self._words(" ".join(f"${{{name}}}" for name in re.findall(r"'([A-Z_]+)'", code)), within)
+                yield from self._words(word[: word.index("${@")] + _ANY, within)
+            elif reference := _REFERENCE.search(word):
+                name = reference[1]
+                values = [] if name in within or len(within) > 8 else self._values(name)
+                middles = [m for value in values for m in [*self._words(value, (*within, name))] or [""]] or [_ANY]
+                whole = reference[0] == word
+                for middle in dict.fromkeys(middles if whole else middles[:_MAX_ALTERNATIVES]):
+                    yield from self._words(word.replace(reference[0], middle), (*within, name))
+            else:
+                yield word
