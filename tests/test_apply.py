@@ -1,8 +1,6 @@
 import json
 import os
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -11,6 +9,7 @@ import yaml
 from tests.support import bitbake, projects
 from tests.support.cli import OVERLAY, manifest, snapshot, write
 from tests.support.projects import BSP_CONF, DECLARED, ROOTFS
+from tests.support.tools import kas
 
 LAYER = "project-spec/meta-user"
 RECIPE = f"{LAYER}/recipes-layergen/accel/accel.bb"
@@ -286,11 +285,6 @@ def test_a_layer_of_the_same_name_is_refused_or_used(layergen):
     layergen("apply", build).expect(2, "already has a layer called meta-user", "--layer-dir sources/meta-user")
     layergen("apply", build, "--layer-dir", theirs).expect(0)
     assert (build / "conf/bblayers.conf").read_text() == listing
-
-
-def kas(*arguments):
-    command = [shutil.which("kas", path=os.path.dirname(sys.executable)), *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
 
 def test_in_a_kas_build_the_lines_go_through_kas(layergen):

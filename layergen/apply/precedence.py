@@ -14,6 +14,7 @@ from layergen.render.fragment import fragment_path
 from layergen.render.layer import Layer
 
 _EXCLUDING = {("IMAGE_INSTALL", True), ("PACKAGE_EXCLUDE", False), ("BAD_RECOMMENDATIONS", False)}
+_A_VARIANTS_OWN = ("TMPDIR",)
 _ADDING = ("+=", "=+", ".=", "=.")
 
 
@@ -55,7 +56,9 @@ def clashes(target: Target, layer: Layer, project: Project) -> Iterator[Finding]
         side = _Side(setting.statement, setting.name, setting.location, 2 * index + 1, "the project's")
         theirs.setdefault(setting.name.base, []).append(side)
         yield from _keeps_out(side, layer)
-    for line in (line for lines in layer.conf.values() for line in lines):
+    # A variant's file is read after all of the user's.
+    blocks = [(position, layer.conf), *((len(variables.settings), own.conf) for own in layer.variants.values())]
+    for position, line in ((at, line) for at, conf in blocks for lines in conf.values() for line in lines):
         for statement in parse(line.text).statements:
             ours = _Side(
                 statement, split_name(statement.name, colons=True), line.origin, 2 * position, "the manifest's"
@@ -65,7 +68,11 @@ def clashes(target: Target, layer: Layer, project: Project) -> Iterator[Finding]
             ):
                 # A weak default is there to be overridden, and another recipe's setting is not in the way.
                 recipes = {part for part in ours.scope | other.scope if part.startswith("pn-")}
-                if len(recipes) < 2 and not (other.statement.operator in ("?=", "??=") and statement.operator == "="):
+                if (
+                    ours.name.base not in _A_VARIANTS_OWN
+                    and len(recipes) < 2
+                    and not (other.statement.operator in ("?=", "??=") and statement.operator == "=")
+                ):
                     yield from _undoes(ours, other)
                     yield from _undoes(other, ours)
 

@@ -66,8 +66,9 @@ class Explanation:
     def origin(self, layer: Layer) -> Location | None:
         """The manifest line that it goes back to."""
         text = "\n".join([self.error, *self.details])
-        if self.name in layer.installs:
-            return layer.installs[self.name]
+        for each in (layer, *layer.variants.values()):
+            if self.name in each.installs:
+                return each.installs[self.name]
         for path, file in layer.files.items():
             if (named := re.search(rf"/{re.escape(path)}(?::(\d+))?", text)) and not file.shared:
                 return file.origin_of(int(named[1])) if named[1] else file.origin
@@ -76,7 +77,9 @@ class Explanation:
 
 def explain(log: BinaryIO) -> Explanation | None:
     starts = [failure.starts for failure in failures() if failure.starts]
-    lines = _Lines(log, [b"ERROR", b"FATAL", b"rror", b"undefined reference", *(text.encode() for text in starts)])
+    lines = _Lines(
+        log, [b"ERROR", b"FATAL", b"rror:", b"] Error ", b"undefined reference", *(text.encode() for text in starts)]
+    )
     fallback: Explanation | None = None
     for number, line in lines.candidates():
         is_error = bool(_ERROR.match(line))

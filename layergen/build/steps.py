@@ -16,6 +16,10 @@ from layergen.render.layer import Layer
 Values = Mapping[str, str]
 
 
+def scoped(values: Values, scope: str) -> Values:
+    return {name.removeprefix(scope): value for name, value in values.items() if name.startswith(scope)}
+
+
 class Unquoted(str):
     """A piece of shell that layergen wrote itself. All other words are quoted."""
 
@@ -54,6 +58,8 @@ class Artifact:
     path: Path
     flash: str
     """The command that would write it to the board. layergen never runs it."""
+    variant: str = ""
+    hal: str = ""
 
 
 class Builder(ABC):
@@ -91,7 +97,11 @@ class Builder(ABC):
     def artifacts(self, values: Values) -> list[Artifact]: ...
 
     def argv(self, command: Command, values: Values) -> list[str]:
-        given = [f"{name}={shlex.quote(value)}" for name, value in values.items() if f"${name}" in command.line]
+        given = [
+            f"{name}={shlex.quote(value)}"
+            for name, value in scoped(values, command.scope).items()
+            if f"${name}" in command.line
+        ]
         return [*self.wrap, "bash", "-c", " && ".join([*self.setup, *given, command.line])]
 
     def script(self, steps: Sequence[Step]) -> list[str]:

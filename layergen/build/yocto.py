@@ -3,25 +3,18 @@
 from __future__ import annotations
 
 import os
-import shutil
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
-from layergen.apply.jobs import kas_command, kas_include_path
+from layergen.apply.jobs import kas_command, kas_include_path, layer_folder
 from layergen.bitbake.syntax import read_text
-from layergen.build.image import check_contents, sd_card
-from layergen.build.steps import Action, Artifact, Builder, Command, Step, Unquoted, Values, shell_line
+from layergen.build.goal import Goal
+from layergen.build.steps import Action, Artifact, Builder, Command, Step, Values, shell_line
 from layergen.diagnostics import BadInput, Finding, ToolFailed, short
 from layergen.project import Project, YoctoBuild
 from layergen.render.fragment import fragment_path
-
-_PATHS = ("DEPLOY_DIR_IMAGE", "IMAGE_LINK_NAME", "PKGDATA_DIR", "WKS_FULL_PATH", "IMAGE_BOOT_FILES")
-_FOR_WIC = ("IMAGE_BASENAME", "IMAGE_ROOTFS", "STAGING_DIR", "RECIPE_SYSROOT_NATIVE")
-# Older BitBake keeps MACHINE out of `bitbake -e`, but PKGDATA_DIR ends in it.
-_WIC_VARS = '"$STAGING_DIR/$(basename "$PKGDATA_DIR")/imgdata"'
-_WIC_OUTPUT = "layergen-images"
-_WIC_COMPRESSORS = {"xz": "xz", "gz": "gzip", "bz2": "bzip2"}
+from layergen.render.variants import bitbake_arguments
 
 
 def init_script(project: Project, name: str) -> Path | None:
@@ -32,7 +25,6 @@ def init_script(project: Project, name: str) -> Path | None:
 
 class YoctoBuilder(Builder):
     tool = "bitbake"
-    _repackaged: Path | None = None
 
     @property
     def log(self) -> Path:
@@ -52,47 +44,46 @@ class YoctoBuilder(Builder):
 
     def check_tools(self, host: Values) -> list[Finding]:
         if not host["TOOL_PATH"]:
-            raise ToolFailed(
-                "BitBake was not found, and no oe-init-build-env beside the core layer",
-                "source the build's environment first",
-            )
+            message = "BitBake was not found, and no oe-init-build-env beside the core layer"
+            raise ToolFailed(message, "source the build's environment first")
         return []
 
     def build(self) -> list[Step]:
-        return [
-            *self._check_kas(),
-            self._ask(_PATHS),
-            Action("check that the image has a kickstart file", self._check_kickstart),
-            Command("Build", shell_line("bitbake", self.target.image)),
-            Action("check the image's package list", self._check_contents),
-        ]
+        steps = self._check_kas()
+        steps += (step for goal in self._goals for step in goal.check_provider())
+        steps += (step for goal in self._goals for step in goal.ask())
+        if len(self._goals) > 1:
+            steps.append(Action("check that the variants' images do not overwrite each other", self._check_apart))
+        for run in self._runs:
+            title = " ".join(["Build", *filter(None, (goal.target.variant for goal in run))])
+            steps.append(Command(title, shell_line("bitbake", *run[0].options, *(goal.image for goal in run))))
+        return [*steps, *(goal.check_contents() for goal in self._goals)]
 
     def package(self) -> list[Step]:
-        compress = self.target.manifest.image.wic.compress
-        # From wrynose wic is a recipe, and lives in the image's native sysroot.
-        wic = "wic" if self.target.release.series.wic_script else 'PATH="$RECIPE_SYSROOT_NATIVE/usr/bin:$PATH" wic'
-        line = f'{wic} create "$WKS_FULL_PATH" -e "$IMAGE_BASENAME" --vars {_WIC_VARS} '
-        options = [
-            "-o",
-            f"{_WIC_OUTPUT}/new",
-            "--bmap",
-            *(("-c", _WIC_COMPRESSORS[compress]) if compress != "none" else ()),
-        ]
-        return [
-            self._ask(_PATHS + _FOR_WIC),
-            Action("check that the image has a kickstart file", self._check_kickstart),
-            Action("check that the root file system is built", self._check_rootfs),
-            Command("Package the SD image", shell_line(Unquoted(line.rstrip()), *options)),
-            Action(f"move the image to {_WIC_OUTPUT}/", self._collect),
-            Action("check the image's package list", self._check_contents),
-        ]
+        return [step for goal in self._goals for step in (*goal.ask(), *goal.repackage(), goal.check_contents())]
 
     def artifacts(self, values: Values) -> list[Artifact]:
-        compress = self.target.manifest.image.wic.compress
-        return [sd_card(self._repackaged or _deployed(values, ".wic" + ("" if compress == "none" else f".{compress}")))]
+        return [goal.artifact(values) for goal in self._goals]
 
-    def _ask(self, variables: tuple[str, ...]) -> Command:
-        return Command("Ask BitBake about the image", shell_line("bitbake", "-e", self.target.image), reads=variables)
+    @cached_property
+    def _runs(self) -> list[list[Goal]]:
+        """The goals of each run of BitBake. All of one run use the same options, and so one parse."""
+        target, one_by_one = self.target, self.target.has_own_multiconfigs
+        if not target.variants:
+            return [[Goal(target, self.layer, [], target.image)]]
+        folder = str(layer_folder(target, target.project)) if target.project else target.layer_name
+        runs = []
+        for variants in [[variant] for variant in target.goals] if one_by_one else [target.goals]:
+            options, images = bitbake_arguments(variants, folder, one_by_one)
+            pairs = zip(variants, images, strict=True)
+            runs.append(
+                [Goal(variant, self.layer.variants[variant.variant], options, image) for variant, image in pairs]
+            )
+        return runs
+
+    @property
+    def _goals(self) -> list[Goal]:
+        return [goal for run in self._runs for goal in run]
 
     def _check_kas(self) -> list[Step]:
         def check(values: Values) -> None:
@@ -105,43 +96,12 @@ class YoctoBuilder(Builder):
             return [Action("check that kas was run with layergen's include", check)]
         return []
 
-    def _check_kickstart(self, values: Values) -> Iterator[Finding]:
-        if "IMAGE_LINK_NAME" not in values:
-            raise ToolFailed(f"BitBake does not describe {self.target.image} as an image", "check 'image.base'")
-        if not values.get("WKS_FULL_PATH"):
-            message = "the machine names no kickstart file, so wic would fail at the end of the build"
-            hint = "set image.wic.wks, or image.wic.root_size for a card with two partitions"
-            yield Finding(self.target.at("image", "wic"), "error", "kickstart", message, hint)
-        wic = self.target.manifest.image.wic
-        if (wic.boot_size or wic.root_size) and not values.get("IMAGE_BOOT_FILES", "").strip():
-            message = "the machine names no boot files, so wic would fail at the end of the build"
-            yield Finding(self.target.at("image", "wic"), "error", "kickstart", message, "set image.wic.bootfiles")
-
-    def _check_rootfs(self, values: Values) -> None:
-        machine = Path(values["PKGDATA_DIR"]).name
-        described = Path(values["STAGING_DIR"], machine, "imgdata", f"{values['IMAGE_BASENAME']}.env")
-        for path in (described, Path(values["IMAGE_ROOTFS"])):
-            if not path.exists():
-                hint = "run 'layergen build' first; under rm_work, add the image to RM_WORK_EXCLUDE"
-                raise BadInput(f"there is no built image to package: {short(path)} does not exist", hint)
-
-    def _collect(self, values: Values) -> None:
-        """wic puts the time into its file names, and would fill the disk run by run."""
-        new, compress = self.root / _WIC_OUTPUT / "new", self.target.manifest.image.wic.compress
-        suffix = "" if compress == "none" else f".{compress}"
-        made = max(new.glob(f"*.direct{suffix}"), key=os.path.getmtime, default=None)
-        if made is None:
-            raise ToolFailed(f"wic left no image in {short(new)}")
-        stem = new.parent / f"{values['IMAGE_LINK_NAME']}.wic"
-        self._repackaged = made.replace(f"{stem}{suffix}")
-        if (bmap := new / f"{made.name.removesuffix(suffix)}.bmap").is_file():
-            bmap.replace(f"{stem}.bmap")
-        shutil.rmtree(new)
-
-    def _check_contents(self, values: Values) -> Iterator[Finding]:
-        pkgdata = [folder for folder in [Path(values.get("PKGDATA_DIR", "pkgdata"))] if folder.is_dir()]
-        return check_contents(_deployed(values, ".manifest"), pkgdata, self.target, self.layer)
-
-
-def _deployed(values: Values, suffix: str) -> Path:
-    return Path(values["DEPLOY_DIR_IMAGE"], values["IMAGE_LINK_NAME"] + suffix)
+    def _check_apart(self, values: Values) -> Iterator[Finding]:
+        seen: dict[Path, str] = {}
+        for goal in self._goals:
+            path, name = goal.deployed(values, ""), goal.target.variant
+            if seen.setdefault(path, name) != name:
+                message = f"'{seen[path]}' and '{name}' would both be written to {short(path.parent)}"
+                yield Finding(
+                    self.target.at("variants", name), "error", "variant", message, "keep DEPLOY_DIR inside TMPDIR"
+                )

@@ -30,6 +30,12 @@ def _pattern(text: str) -> str:
     return text
 
 
+def _flash_command(text: str) -> str:
+    if re.search(r"[{}]", re.sub(r"\{(image|artifact|folder)\}", "", text)):
+        raise invalid("only {image}, {artifact} and {folder} can be filled in")
+    return text
+
+
 def _catalog_board(name: str) -> str:
     if name not in _paths():
         raise invalid(f"unknown board '{name}'", suggest(name, _paths()))
@@ -59,6 +65,17 @@ class Facts(Section):
     bootfiles: Many[Word] = ()
     carrier_bootfiles: Many[Word] = ()
     wic_args: Many[str] = ()
+    artifact: Word = ""
+    """The ending of the BSP's own image, if that is no SD card image for wic to make."""
+    flash: Annotated[str, AfterValidator(_flash_command)] = ""
+    """The command that writes it, with {image}, {artifact} and {folder}."""
+    lacks_nnapi: str = "only the i350 and the i500 have it"
+    """What works in its place. Empty if it has NNAPI."""
+    has_own_multiconfigs: bool = False
+    variant_conf: dict[Word, str] = {}
+    """What keeps a variant's files apart, besides TMPDIR."""
+    bsp: str = ""
+    """Where its layers come from."""
     unverified: str = ""
 
 

@@ -81,3 +81,9 @@ kria:
       unverified: the name is that of 2025.1
     - when: {boards: [kria], since: 2025.1}
       packages: [packagegroup-kria]
+
+neuropilot:
+  summary: MediaTek's runtime for the APU
+  cases:
+    - when: {boards: [genio-neuropilot]}
+      packages: [packagegroup-rity-mtk-neuropilot]

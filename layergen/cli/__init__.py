@@ -13,7 +13,20 @@ import click
 
 from layergen import __version__
 
-_COMMANDS = ("init", "generate", "lint", "apply", "remove", "build", "package", "explain", "boards", "rules", "schema")
+_COMMANDS = (
+    "init",
+    "generate",
+    "lint",
+    "apply",
+    "remove",
+    "build",
+    "package",
+    "explain",
+    "export",
+    "boards",
+    "rules",
+    "schema",
+)
 _INTERRUPTED = 130
 
 

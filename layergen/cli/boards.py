@@ -47,6 +47,7 @@ def _describe(board: Board, wanted: str | None, flow: Flow | None) -> None:
         "image": ", else ".join(facts.images),
         "boot files": " ".join(facts.bootfiles + facts.carrier_bootfiles) if flow == "petalinux" else "",
         "overlay class": release.overlay.bbclass if release.overlay and facts.bitstreams else "",
+        "BSP": facts.bsp,
         "unverified": facts.unverified,
     }
     for heading, entries in (("", details), (f"\nUnder {fit.FLOW_TITLES[flow]} {release.name}:\n", in_release)):

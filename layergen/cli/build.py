@@ -23,7 +23,7 @@ from layergen.cli.options import (
     required_project,
     stop_at_errors,
 )
-from layergen.cli.output import say, tell
+from layergen.cli.output import say, show_table, tell
 from layergen.cli.plans import tell_of_waiting
 from layergen.diagnostics import short
 from layergen.lint.engine import in_order
@@ -75,6 +75,10 @@ def command(request: Request, project: Path | None, dry_run: bool, wrap: list[st
         run(builder, [Action("apply the manifest to the project", apply_and_hold), *builder.build()], dry_run)
 
 
+def _sized(path: Path) -> str:
+    return f"{short(path)} ({path.stat().st_size / (1 << 20):,.1f} MiB)"
+
+
 def run(builder: Builder, steps: Sequence[Step], dry_run: bool) -> None:
     if dry_run:
         tell(f"For {builder.target}, after checking the host and the tools, layergen would run:")
@@ -85,7 +89,11 @@ def run(builder: Builder, steps: Sequence[Step], dry_run: bool) -> None:
     with BuildProgress() as progress:
         runner = Runner(builder, progress)
         runner.run([*host_checks(builder), *steps])
-    for artifact in builder.artifacts(runner.values):
-        say(f"Image: {short(artifact.path)} ({artifact.path.stat().st_size / (1 << 20):,.1f} MiB)")
-        say(f"Flash: {artifact.flash}")
+    artifacts = builder.artifacts(runner.values)
+    if builder.target.variants and not builder.target.is_petalinux:
+        show_table(
+            ("Variant", "HAL", "Artifact", "Flash"), ((a.variant, a.hal, _sized(a.path), a.flash) for a in artifacts)
+        )
+    else:
+        say(f"Image: {_sized(artifacts[0].path)}\nFlash: {artifacts[0].flash}")
     tell(f"The image holds all that the manifest asks for. The log is {short(builder.log)}.")

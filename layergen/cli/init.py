@@ -45,10 +45,13 @@ def command(
     say(f"created  {short(path)}")
     if project is None:
         try:
-            generate(Request(path, Choices()).target(), None, "write")
+            target = Request(path, Choices()).target()
+            generate(target, None, "write")
         except LayergenError as error:
             message, hint = "the manifest is written, but not its layer", "correct it, then run 'layergen generate'"
             raise type(error)(f"{message}: {error.message.partition(';')[0]}", hint, error.findings) from None
+        if target.facts.bsp:
+            tell(f"\nThe BSP is {target.facts.bsp}")
     which = [] if os.path.samefile(folder, ".") else ["-m", short(path)]
     where = ["PROJECT"] if project is None else [short(project.root)] if which else []
     tell(f"\nNext: add packages to {short(path)}, then run '{shell_line('layergen', 'build', *which, *where)}'.")

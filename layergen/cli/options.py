@@ -72,11 +72,23 @@ def request_options(function: Callable[..., int | None]) -> Callable[..., int | 
     @click.option("--board", help="A board, in place of the manifest's.")
     @release_option
     @flow_option
+    @click.option("--variant", "variants", metavar="NAME", multiple=True, help="Only this variant. May be repeated.")
     @functools.wraps(function)
     def with_request(
-        manifest: Path | None, board: str | None, release: str | None, flow: Flow | None, **rest: Any
+        manifest: Path | None,
+        board: str | None,
+        release: str | None,
+        flow: Flow | None,
+        variants: tuple[str, ...],
+        **rest: Any,
     ) -> int | None:
-        return function(Request(manifest, Choices(board, release, flow)), **rest)
+        return function(
+            Request(
+                manifest,
+                Choices(board, release, flow, tuple(dict.fromkeys(",".join(variants).split(","))) if variants else ()),
+            ),
+            **rest,
+        )
 
     return with_request
 

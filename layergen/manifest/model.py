@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, ValidationInfo, model_validator
 
+from layergen.catalog.history import history
 from layergen.catalog.licenses import CLOSED, licenses
 from layergen.catalog.releases import Flow, ReleaseName
 from layergen.diagnostics import suggest
@@ -16,6 +17,7 @@ from layergen.fpga.dpu import is_fingerprint, read_arch
 from layergen.fpga.files import Unreadable
 from layergen.manifest.values import (
     BoardName,
+    BuildPath,
     Bundles,
     File,
     FlaggedVariable,
@@ -24,6 +26,7 @@ from layergen.manifest.values import (
     Identifier,
     Identifiers,
     Mebibytes,
+    MirrorUrl,
     Name,
     Packages,
     Value,
@@ -163,6 +166,52 @@ class Image(Section):
     wic: Wic = Field(default_factory=Wic.model_construct, description="The SD card image.")
 
 
+_HALS = {"cpu": "nnapi-cpu-hal", "armnn": "android-nn-driver", "xtensa": "xtensa-ann-bin"}
+
+
+def _hal(text: str) -> str:
+    recipes = history().providers["virtual/libvendor-nn-hal"]
+    if (recipe := _HALS.get(text.lower(), text)) not in recipes:
+        raise invalid(f"unknown HAL '{text}'", suggest(text, [*_HALS, *recipes]))
+    return recipe
+
+
+class Nnapi(Section):
+    hal: Annotated[str, AfterValidator(_hal)] = about("cpu, armnn or xtensa, or the vendor's recipe.", _HALS["cpu"])
+    cts: bool = about("Install the compatibility tests, and run-nnapi-cts.", False)
+    nda: bool = about("Build with MediaTek's restricted parts. Xtensa needs it.", False)
+
+
+class Variant(Section):
+    board: BoardName | None = about("Another board.")
+    machine: Identifier | None = about("Another MACHINE.")
+    nnapi: Nnapi | None = about("Laid over the manifest's.")
+    packages: Packages = about("Further packages.", ())
+    bundles: Bundles = about("Further bundles.", ())
+    conf: Conf | None = about("Laid over the manifest's.")
+    image: Image | None = about("Laid over the manifest's.")
+
+
+class Mirrors(Section):
+    sstate: Many[MirrorUrl] = about("Where other builds publish their SSTATE_DIR.", ())
+    downloads: Many[MirrorUrl] = about("Where other builds publish their DL_DIR.", ())
+
+
+class Cache(Section):
+    downloads: BuildPath | None = about("DL_DIR.")
+    sstate: BuildPath | None = about("SSTATE_DIR.")
+    mirrors: Annotated[
+        Mirrors,
+        BeforeValidator(
+            lambda given: given if isinstance(given, dict) else {"sstate": given},
+            json_schema_input_type=Mirrors | list[str] | str,
+        ),
+    ] = Field(default_factory=Mirrors.model_construct, description="Read-only caches. A plain list is of sstate.")
+    hashserv: Annotated[str, matching(r"\S+", "an address such as host:8686")] | None = about(
+        "A hash-equivalence server."
+    )
+
+
 class Manifest(Section):
     version: Annotated[int, Field(ge=FORMAT, le=FORMAT)] = about("The manifest's format.", ...)
     name: Name = about("Names packagegroup-NAME, the conf fragment and the record.", ...)
@@ -184,3 +233,6 @@ class Manifest(Section):
     conf: Conf = Field(default_factory=Conf.model_construct, description="BitBake variables.")
     image: Image = Field(default_factory=Image.model_construct, description="The image and its SD card.")
     recipes: Many[Folder] = about("Folders of your own recipes and appends, carried as they are.", ())
+    nnapi: Nnapi | None = about("NNAPI on an i350 or i500.")
+    variants: dict[Name, Variant] = about("Configurations that are laid over the rest.", {})
+    cache: Cache = Field(default_factory=Cache.model_construct, description="What builds share.")

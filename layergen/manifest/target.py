@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
@@ -11,11 +12,12 @@ from pydantic_core import PydanticCustomError
 
 from layergen.catalog.boards import Board, Facts, find_board
 from layergen.catalog.releases import Flow, Release, known_release, releases
-from layergen.diagnostics import BadInput, Finding, Location
+from layergen.diagnostics import BadInput, Finding, Location, suggest
 from layergen.document import Document, Key
 from layergen.manifest import fit
 from layergen.manifest.model import Manifest
-from layergen.project import Project
+from layergen.manifest.variants import with_variant
+from layergen.project import Project, YoctoBuild
 
 T = TypeVar("T")
 
@@ -27,6 +29,7 @@ class Choices:
     board: str | None = None
     release: str | None = None
     flow: Flow | None = None
+    variants: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,28 @@ class Target:
     machine: str
     """What the fragment sets MACHINE to; empty if that is the project's business."""
     findings: tuple[Finding, ...]
+    variant: str = ""
+    """Its name, if this is one of a Yocto build's several configurations."""
+    variants: Mapping[str, Target] = field(default_factory=dict)
+    chosen: tuple[str, ...] = ()
+
+    @property
+    def full_name(self) -> str:
+        return f"{self.name}-{self.variant}" if self.variant else self.name
+
+    @property
+    def goals(self) -> list[Target]:
+        """What a build makes: the chosen variants, else all of them, else the base."""
+        return [self.variants[name] for name in self.chosen or self.variants] or [self]
+
+    @cached_property
+    def has_own_multiconfigs(self) -> bool:
+        """Whether the BSP has."""
+        every = [self, *self.variants.values()]
+        if any(target.facts.has_own_multiconfigs for target in every):
+            return True
+        project = self.project
+        return isinstance(project, YoctoBuild) and any(project.multiconfigs(target.machine) for target in every)
 
     @property
     def name(self) -> str:
@@ -80,11 +105,51 @@ def release_option(text: str) -> Release:
 
 def resolve(document: Document, choices: Choices, project: Project | None = None) -> Target:
     manifest = document.validate(Manifest)
+    for name in choices.variants:
+        if name not in manifest.variants:
+            hint = suggest(name, manifest.variants) if manifest.variants else "the manifest has none"
+            raise BadInput(f"there is no variant '{name}'", hint)
+    flow = (
+        project.flow
+        if project
+        else choices.flow
+        or manifest.flow
+        or (board_option(choices.board) if choices.board else manifest.board).flows[0]
+    )
+    if flow == "petalinux" and choices.variants:
+        if len(choices.variants) > 1:
+            raise BadInput("a PetaLinux project has one configuration", "name one variant")
+        return resolve(with_variant(document, choices.variants[0]), replace(choices, variants=()), project)
+    base = _settled(manifest, document, choices, project)
+    if base.is_petalinux and manifest.variants:
+        message = "a PetaLinux project has one configuration, so this is the base alone"
+        note = Finding(document.at("variants"), "note", "variant", message, "choose one with --variant")
+        return replace(base, findings=(*base.findings, note))
+    variants = {name: _variant(base, name, choices) for name in manifest.variants}
+    return replace(base, variants=variants, chosen=choices.variants)
+
+
+def _variant(base: Target, name: str, choices: Choices) -> Target:
+    document, given = with_variant(base.document, name), base.manifest.variants[name]
+    choices = Choices(None if given.board else choices.board, base.release.name, base.flow)
+    # It brings its own MACHINE, so the project's is no concern of it.
+    moves = bool(given.board or given.machine)
+    try:
+        target = _settled(document.validate(Manifest), document, choices, base.project, own_machine=moves)
+    except fit.Misfit as misfit:
+        raise document.rejected([Finding(document.at("board"), "error", "fit", misfit.message, misfit.hint)]) from None
+    warnings = tuple(finding for finding in target.findings if finding.severity != "note")
+    return replace(target, variant=name, findings=warnings)
+
+
+def _settled(
+    manifest: Manifest, document: Document, choices: Choices, project: Project | None, *, own_machine: bool = False
+) -> Target:
     board = board_option(choices.board) if choices.board else manifest.board
     wanted = release_option(choices.release) if choices.release else releases().get(manifest.release or "")
     findings: list[Finding] = []
     try:
-        if project:
+        if project and not own_machine:
             fit.check_board(board, project)
             fit.check_machine(manifest.machine or manifest.conf.set.get("MACHINE"), project)
         flow = fit.choose_flow(board, choices.flow or manifest.flow, project)
@@ -105,7 +170,9 @@ def resolve(document: Document, choices: Choices, project: Project | None = None
         findings.append(Finding(document.at("board"), "warning", "unverified", message))
 
     machine = "" if flow == "petalinux" else fit.choose_machine(board, facts, manifest.machine, project)
-    if project and machine:
+    if own_machine:
+        machine = manifest.machine or facts.machine
+    elif project and machine:
         current = project.machine
         cause = f"{current.location} has '{current.name}'" if current else "the project names none"
         if current and current.is_default:

@@ -121,6 +121,21 @@ def file_of(*suffixes: str) -> PlainValidator:
     return PlainValidator(check, json_schema_input_type=str)
 
 
+def _build_path(text: str, info: ValidationInfo) -> str:
+    """A folder as BitBake will see it. `${...}` is left to BitBake, and so is the home folder."""
+    path = re.sub(r"^~(?=/|$)", "${HOME}", text)
+    path = path if path.startswith(("/", "${")) else os.path.abspath(_folder(info) / path)
+    if re.search(r"\s", path) and "${@" not in path:
+        raise invalid(f"BitBake cannot use the path '{path}', which holds a space")
+    return path
+
+
+def _mirror_url(text: str, info: ValidationInfo) -> str:
+    if re.search(r"\s", text):
+        raise invalid(f"{text!r} is not one URL", "give only the mirror's address; the pattern is supplied")
+    return (text if "://" in text else f"file://{_build_path(text, info)}").rstrip("/").removesuffix("/PATH")
+
+
 def _mebibytes(given: Any) -> int:
     size = re.fullmatch(r"(\d{1,7}(?:\.\d+)?) *([MG]?)(?:i?B)?", str(given).strip(), re.IGNORECASE | re.ASCII)
     if not size or (mebibytes := int(float(size[1]) * (1024 if size[2].upper() == "G" else 1))) < 1:
@@ -151,3 +166,5 @@ Folder = Annotated[
     Path, PlainValidator(lambda given, info: existing_path(given, info, "folder"), json_schema_input_type=str)
 ]
 Mebibytes = Annotated[int, PlainValidator(_mebibytes, json_schema_input_type=str)]
+BuildPath = Annotated[str, AfterValidator(_build_path)]
+MirrorUrl = Annotated[str, AfterValidator(_mirror_url)]

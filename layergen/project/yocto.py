@@ -114,6 +114,13 @@ class YoctoBuild(Project):
             return None
         return Machine(name, setting.location, setting.is_default, self._soc_of(name))
 
+    def multiconfigs(self, machine: str) -> list[str]:
+        """Those that the configuration or the machine enables. The default machine is the build's own."""
+        variables = self.configuration()
+        if conf := self.machine_conf(machine or (self.machine.name if self.machine else "")):
+            variables.read(conf)
+        return variables.words("BBMULTICONFIG")
+
     def machine_conf(self, name: str) -> Path | None:
         paths = (folder / f"conf/machine/{name}.conf" for folder in self._search_path)
         return next(filter(os.path.isfile, paths), None)

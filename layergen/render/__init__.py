@@ -4,16 +4,25 @@ from __future__ import annotations
 
 from layergen.diagnostics import has_errors, short
 from layergen.manifest.target import Target
-from layergen.render import conf, fragment, image, overlays, packagegroups, recipes, scaffold
+from layergen.render import cache, conf, fragment, image, nnapi, overlays, packagegroups, recipes, scaffold, variants
 from layergen.render.layer import Layer
 
 # Later ones build on what earlier ones added.
-_SECTIONS = (overlays, recipes, packagegroups, conf, image, fragment, scaffold)
+_CONTENTS = (overlays, recipes, nnapi, packagegroups, conf, cache, image)
+_FRAME = (variants, fragment, scaffold)
+
+
+def _contents(target: Target) -> Layer:
+    layer = Layer(findings=list(target.findings))
+    for section in _CONTENTS:
+        section.render(target, layer)
+    return layer
 
 
 def render(target: Target) -> Layer:
-    layer = Layer(findings=list(target.findings))
-    for section in _SECTIONS:
+    layer = _contents(target)
+    layer.variants = {name: _contents(variant) for name, variant in target.variants.items()}
+    for section in _FRAME:
         section.render(target, layer)
     _reject_shadowing(target, layer)
     if has_errors(layer.findings):

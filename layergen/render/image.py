@@ -26,7 +26,7 @@ def kickstart_path(target: Target) -> str | None:
         return None
     if target.is_petalinux:
         return f"{FRAGMENTS}{target.name}/rootfs.wks"  # petalinux-package expects this name.
-    return f"{target.release.series.wks_folder}/{target.name}.wks"
+    return f"{target.release.series.wks_folder}/{target.full_name}.wks"
 
 
 def render(target: Target, layer: Layer) -> None:
@@ -41,7 +41,12 @@ def render(target: Target, layer: Layer) -> None:
         _enable_in_rootfs_menu(target, layer)
         _reject_foreign_keys(target, layer)
     else:
-        change("append", "IMAGE_INSTALL", [group_name(target.name)], "name")
+        change(
+            "append",
+            "IMAGE_INSTALL",
+            [name for name in [group_name(target.full_name)] if name in layer.installs],
+            "name",
+        )
         if image.boot:
             message = "under Yocto the machine builds BOOT.BIN, so these arguments have no effect"
             layer.reject(target.at("image", "boot"), message, "set BIF_PARTITION_ATTR under 'conf'")
@@ -76,6 +81,11 @@ def _reject_foreign_keys(target: Target, layer: Layer) -> None:
 
 def _render_card(target: Target, layer: Layer) -> None:
     wic, origin = target.manifest.image.wic, target.at("image", "wic")
+    if target.facts.artifact:
+        if wic.model_fields_set:
+            message = f"the BSP of {target.board.name} lays out its own {target.facts.artifact} image"
+            layer.reject(origin, message, "change its variables under 'conf'")
+        return
     if path := kickstart_path(target):
         sizes = {"boot_size": wic.boot_size or BOOT_SIZE, "root_size": wic.root_size or ROOT_SIZE}
         layer.add(path, File(wic.wks or fill("wic/card.wks", target, **sizes), origin))
@@ -85,7 +95,7 @@ def _render_card(target: Target, layer: Layer) -> None:
     types = ["wic" if wic.compress == "none" else f"wic.{wic.compress}", "wic.bmap"]
     lines = [operation(f"IMAGE_FSTYPES{scope}", "append", " ".join(types))]
     if path:
-        lines.append(forced(f"WKS_FILES{scope}", f"{target.name}.wks"))
+        lines.append(forced(f"WKS_FILES{scope}", f"{target.full_name}.wks"))
     if wic.bootfiles:
         lines.append(forced(f"IMAGE_BOOT_FILES{scope}", " ".join(wic.bootfiles)))
     for line in lines:

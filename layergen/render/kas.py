@@ -24,8 +24,8 @@ class _Dumper(yaml.SafeDumper):
 _Dumper.add_representer(str, _Dumper.represent_text)
 
 
-def kas_include(target: Target, lines: Sequence[Line], **settings: Any) -> str:
-    config: dict[str, Any] = {"header": {"version": _FORMAT}, **settings}
+def kas_include(target: Target, lines: Sequence[Line], settings: dict[str, Any] | None = None) -> str:
+    config: dict[str, Any] = {"header": {"version": _FORMAT}, **(settings or {})}
     for file, section in _SECTIONS.items():
         if text := "".join(f"{line.text}\n" for line in lines if line.file == file):
             config[section] = {f"layergen-{target.name}": text}

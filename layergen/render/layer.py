@@ -58,6 +58,7 @@ class Layer:
     """The packages that the image must end up with."""
     recipes: dict[str, list[str]] = field(default_factory=dict)
     """The paths of its recipes, by name."""
+    variants: dict[str, Layer] = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)
 
     def add(self, path: str, file: File) -> None:

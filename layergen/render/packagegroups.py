@@ -29,7 +29,9 @@ def render(target: Target, layer: Layer) -> None:
             members.setdefault(group_name(key), target.at(*keys))
         if group_name(key) in members:
             layer.installs |= packages
-    main = group_name(target.name)
+    if target.variants and not members:
+        return  # A plain build then makes the vendor's image, untouched.
+    main = group_name(target.full_name)
     _add_group(main, manifest.description, members, {}, target.at("name"), target, layer)
     layer.installs |= {main: target.at("name")} | members
 

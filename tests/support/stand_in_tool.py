@@ -24,6 +24,14 @@ def leave(path, text="built"):
     Path(path).write_text(text)
 
 
+def work_folder(target):
+    _, configuration, image = [*target.split(":"), ""][:3] if target.startswith("mc:") else ("", "", target)
+    if "-r" in arguments:
+        switch = Path(arguments[arguments.index("-r") + 1])
+        configuration = f"{switch.parent.name}-{switch.stem}"
+    return Path(configuration).absolute(), image
+
+
 if tool == os.environ.get("STAND_IN_TROUBLE_IN") and "-e" not in arguments:
     trouble = os.environ["STAND_IN_TROUBLE"]
     if trouble == "prompt":
@@ -66,14 +74,24 @@ elif tool == "petalinux-package":
     parser.parse_args(arguments)
     leave("images/linux/petalinux-sdimage.wic")
 elif tool == "bitbake" and "-e" in arguments:
-    here = Path.cwd()
-    print(f'DEPLOY_DIR_IMAGE="{here}/deploy"\nIMAGE_LINK_NAME="{arguments[-1]}-m.rootfs"\nunset MACHINE')
-    print(f'IMAGE_BASENAME="{arguments[-1]}"\nIMAGE_ROOTFS="{here}/deploy"\nSTAGING_DIR="{here}/sysroots"')
+    here, image = work_folder(arguments[-1])
+    chosen = [path.read_text() for path in Path("meta-user/conf/multiconfig").glob(f"{here.name}.conf")]
+    print(
+        *(
+            line
+            for line in [*"".join(chosen).replace(" = ", "=").splitlines(), os.environ.get("STAND_IN_SAYS", "")]
+            if "PROVIDER" in line
+        ),
+        sep="\n",
+    )
+    print(f'DEPLOY_DIR_IMAGE="{here}/deploy"\nIMAGE_LINK_NAME="{image}-m.rootfs"\nunset MACHINE')
+    print(f'IMAGE_BASENAME="{image}"\nIMAGE_ROOTFS="{here}/deploy"\nSTAGING_DIR="{here}/sysroots"')
     print(f'PKGDATA_DIR="{here}/pkgdata/m"\nWKS_FULL_PATH="{os.environ.get("STAND_IN_WKS", "/a layer/card.wks")}"')
 elif tool == "bitbake":
-    leave(f"sysroots/m/imgdata/{arguments[-1]}.env")
-    for suffix in ("wic", "wic.bmap", "manifest"):
-        leave(f"deploy/{arguments[-1]}-m.rootfs.{suffix}", packages)
+    for here, image in map(work_folder, (word for word in arguments if word[0] != "-" and not word.endswith(".conf"))):
+        leave(f"{here}/sysroots/m/imgdata/{image}.env")
+        for suffix in ("wic", "wic.bmap", "wic.img", "tegraflash.tar.gz", "manifest"):
+            leave(f"{here}/deploy/{image}-m.rootfs.{suffix}", packages)
 elif tool == "wic":
     for suffix in ("direct", "direct.bmap"):
         leave(f"{arguments[arguments.index('-o') + 1]}/card-202601010000-sda.{suffix}")

@@ -2,6 +2,7 @@
 
 import json
 import os
+import subprocess
 import sys
 from pathlib import Path
 
@@ -14,6 +15,11 @@ def script(path, body):
     path = write(Path(path).absolute(), f"#!/bin/sh\n{body}\n")
     path.chmod(0o755)
     return path
+
+
+def kas(*arguments):
+    command = [Path(sys.executable).with_name("kas"), *arguments]
+    return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
 
 
 class Host:

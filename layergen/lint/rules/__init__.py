@@ -60,5 +60,6 @@ NOTICES = {
     "release": "The release is not known, so only faults of every release are reported.",
     "root-size": "The root file system does not fit its partition.",
     "unreadable": "A file cannot be read.",
+    "variant": "BitBake would not build a variant as the manifest has it.",
     "unverified": "The catalog's fact is not verified for this release.",
 }

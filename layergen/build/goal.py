@@ -1,0 +1,153 @@
+"""One image of a Yocto build, the base's or a variant's: what is asked of BitBake about it, and checked."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from layergen.build.image import check_contents, sd_card
+from layergen.build.steps import Action, Artifact, Command, Step, Unquoted, Values, scoped, shell_line
+from layergen.diagnostics import BadInput, Finding, ToolFailed, short
+from layergen.manifest.target import Target
+from layergen.render.layer import Layer
+from layergen.render.nnapi import HAL_VARIABLE
+
+_PATHS = ("DEPLOY_DIR_IMAGE", "IMAGE_LINK_NAME", "PKGDATA_DIR")
+_FOR_WIC = (
+    "WKS_FULL_PATH",
+    "IMAGE_BOOT_FILES",
+    "IMAGE_BASENAME",
+    "IMAGE_ROOTFS",
+    "STAGING_DIR",
+    "RECIPE_SYSROOT_NATIVE",
+)
+# Older BitBake keeps MACHINE out of `bitbake -e`, but PKGDATA_DIR ends in it.
+_WIC_ARGUMENTS = 'create "$WKS_FULL_PATH" -e "$IMAGE_BASENAME" --vars "$STAGING_DIR/$(basename "$PKGDATA_DIR")/imgdata"'
+_WIC_COMPRESSORS = {"xz": "xz", "gz": "gzip", "bz2": "bzip2"}
+
+
+@dataclass
+class Goal:
+    target: Target
+    layer: Layer
+    options: list[str]
+    image: str
+    """As BitBake's command line takes it."""
+    _repackaged: Path | None = None
+
+    def check_provider(self) -> list[Step]:
+        """The configuration is asked, not the image: a recipe may show a value that has no effect."""
+        nnapi = self.target.manifest.nnapi
+        if nnapi is None:
+            return []
+
+        def check(values: Values) -> Iterator[Finding]:
+            if (actual := self._own(values).get(HAL_VARIABLE)) != nnapi.hal:
+                message = f"BitBake says that the HAL{self._of} is {actual or 'not set'}, not {nnapi.hal}"
+                hint = f"look in the conf files for another {HAL_VARIABLE}, perhaps with an override such as :i350"
+                yield Finding(self.target.at("nnapi", "hal"), "error", "variant", message, hint)
+
+        line = shell_line("bitbake", *self.options, "-e", *filter(None, [self.image.rpartition(":")[0]]))
+        ask = Command(f"Ask BitBake for the HAL{self._of}", line, (HAL_VARIABLE,), self._scope)
+        return [ask, Action(f"check the HAL{self._of}", check)]
+
+    def ask(self) -> list[Step]:
+        variables = _PATHS + (() if self.target.facts.artifact else _FOR_WIC)
+        line = shell_line("bitbake", *self.options, "-e", self.image)
+        ask = Command(f"Ask BitBake about the image{self._of}", line, variables, self._scope)
+        return [ask, Action(f"check that the image{self._of} can be packaged", self._check_image)]
+
+    def repackage(self) -> list[Step]:
+        if self.target.facts.artifact:
+            return []
+        compress = self.target.manifest.image.wic.compress
+        # From wrynose wic is a recipe, and lives in the image's native sysroot.
+        wic = "wic" if self.target.release.series.wic_script else 'PATH="$RECIPE_SYSROOT_NATIVE/usr/bin:$PATH" wic'
+        options = [
+            "-o",
+            self._output / "new",
+            "--bmap",
+            *(("-c", _WIC_COMPRESSORS[compress]) if self._compression else ()),
+        ]
+        line = shell_line(Unquoted(f"{wic} {_WIC_ARGUMENTS}"), *options)
+        return [
+            Action("check that the root file system is built", self._check_rootfs),
+            Command(f"Package the SD image{self._of}", line, scope=self._scope),
+            Action(f"move the image to {self._output}/", self._collect),
+        ]
+
+    def check_contents(self) -> Step:
+        def check(values: Values) -> Iterator[Finding]:
+            pkgdata = [folder for folder in [Path(self._own(values)["PKGDATA_DIR"])] if folder.is_dir()]
+            return check_contents(self.deployed(values, ".manifest"), pkgdata, self.target, self.layer)
+
+        return Action(f"check the package list of the image{self._of}", check)
+
+    def artifact(self, values: Values) -> Artifact:
+        facts, nnapi = self.target.facts, self.target.manifest.nnapi
+        path = self._repackaged or self.deployed(values, facts.artifact or f".wic{self._compression}")
+        flash = sd_card(path).flash
+        if facts.flash:
+            words = {"image": self.target.image, "folder": short(path.parent), "artifact": short(path)}
+            flash = facts.flash.format_map({key: shell_line(word) for key, word in words.items()})
+        return Artifact(path, flash, self.target.variant, nnapi.hal if nnapi else "")
+
+    def deployed(self, values: Values, suffix: str) -> Path:
+        own = self._own(values)
+        return Path(own["DEPLOY_DIR_IMAGE"], own["IMAGE_LINK_NAME"] + suffix)
+
+    @property
+    def _of(self) -> str:
+        return f" of {self.target.variant}" if self.target.variant else ""
+
+    @property
+    def _scope(self) -> str:
+        return f"{self.target.variant}:"
+
+    @property
+    def _output(self) -> Path:
+        return Path("layergen-images", self.target.variant)
+
+    @property
+    def _compression(self) -> str:
+        compress = self.target.manifest.image.wic.compress
+        return "" if compress == "none" else f".{compress}"
+
+    def _own(self, values: Values) -> Values:
+        return scoped(values, self._scope)
+
+    def _check_image(self, values: Values) -> Iterator[Finding]:
+        own, wic, place = self._own(values), self.target.manifest.image.wic, self.target.at("image", "wic")
+        if not all(name in own for name in _PATHS):
+            raise ToolFailed(f"BitBake does not describe {self.target.image} as an image", "check 'image.base'")
+        if not self.target.facts.artifact and not own.get("WKS_FULL_PATH"):
+            message = "the machine names no kickstart file, so wic would fail at the end of the build"
+            hint = "set image.wic.wks, or image.wic.root_size for a card with two partitions"
+            yield Finding(place, "error", "kickstart", message, hint)
+        if (wic.boot_size or wic.root_size) and not own.get("IMAGE_BOOT_FILES", "").strip():
+            message = "the machine names no boot files, so wic would fail at the end of the build"
+            yield Finding(place, "error", "kickstart", message, "set image.wic.bootfiles")
+
+    def _check_rootfs(self, values: Values) -> None:
+        own = self._own(values)
+        described = Path(own["STAGING_DIR"], Path(own["PKGDATA_DIR"]).name, "imgdata", f"{own['IMAGE_BASENAME']}.env")
+        for path in (described, Path(own["IMAGE_ROOTFS"])):
+            if not path.exists():
+                hint = "run 'layergen build' first; under rm_work, add the image to RM_WORK_EXCLUDE"
+                raise BadInput(f"there is no built image to package: {short(path)} does not exist", hint)
+
+    def _collect(self, values: Values) -> None:
+        """wic puts the time into its file names, and would fill the disk run by run."""
+        assert self.target.project
+        new, suffix = self.target.project.root / self._output / "new", self._compression
+        made = max(new.glob(f"*.direct{suffix}"), key=os.path.getmtime, default=None)
+        if made is None:
+            raise ToolFailed(f"wic left no image in {short(new)}")
+        stem = new.parent / self.deployed(values, ".wic").name
+        self._repackaged = made.replace(f"{stem}{suffix}")
+        if (bmap := new / f"{made.name.removesuffix(suffix)}.bmap").is_file():
+            bmap.replace(f"{stem}.bmap")
+        shutil.rmtree(new)

@@ -1,0 +1,9 @@
+title: Genio 350 EVK
+extends: genio-nnapi
+aliases: [i350, i350-evk, genio-350]
+soc: mt8365
+machine: genio-350-evk
+machines: [genio-350-evk, i350-evk, mt8365-evk]
+cases:
+  - when: {until: honister}
+    machine: i350-evk

@@ -1,0 +1,5 @@
+title: Genio 510 EVK
+extends: genio-neuropilot
+soc: mt8370
+machine: genio-510-evk
+machines: [genio-510-evk, mt8370-evk]

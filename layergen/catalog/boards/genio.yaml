@@ -1,0 +1,14 @@
+title: What all MediaTek Genio boards share
+kind: base
+flows: [yocto]
+since: kirkstone
+until: scarthgap
+default_release: kirkstone
+bsp: MediaTek's IoT Yocto, at https://gitlab.com/mediatek/aiot/rity
+images: [rity-demo-image, rity-bsp-image]
+# An Android sparse image, made by the BSP's own wic plug-in. Not for dd.
+artifact: .wic.img
+flash: genio-flash -i {image} -P {folder}
+cases:
+  - when: {since: scarthgap}
+    unverified: the facts are those of IoT Yocto v24.0, on kirkstone

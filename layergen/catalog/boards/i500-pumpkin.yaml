@@ -1,0 +1,6 @@
+title: Pumpkin i500
+extends: genio-nnapi
+aliases: [i500]
+soc: mt8183
+machine: i500-pumpkin
+machines: [i500-pumpkin, mt8183-pumpkin]

@@ -1,0 +1,44 @@
+from __future__ import annotations
+
+import json
+from pathlib import Path
+
+import click
+
+from layergen.apply.jobs import Job
+from layergen.apply.plan import Wanted
+from layergen.apply.site import Site
+from layergen.cli.options import PATH, Request, linted_layer, request_options
+from layergen.cli.output import say, tell
+from layergen.cli.plans import settle
+from layergen.convert.export import kas_files, matrix
+from layergen.diagnostics import short
+from layergen.render import render
+
+
+@click.command("export")
+@click.argument("what", type=click.Choice(["kas", "matrix"]))
+@click.option("-o", "--output", type=PATH, metavar="DIR", help="For the kas files. Default: kas, beside the manifest.")
+@request_options
+def command(request: Request, what: str, output: Path | None) -> None:
+    """Write a kas file for each variant, or print the variants as a CI job matrix.
+
+    \b
+    Examples:
+      layergen generate && layergen export kas && kas build bsp.yml:kas/genio-nnapi-cpu.yml
+      layergen export matrix
+    """
+    target = request.target()
+    if what == "matrix":
+        render(target)  # A matrix of variants that cannot be built would only fail later, on every runner.
+        say(json.dumps(matrix(target)))
+        return
+    manifest = target.document.path
+    site = Site.of_layer(output or manifest.with_name("kas"))
+    files = {
+        site.root / name: file
+        for name, file in kas_files(target, linted_layer(target), manifest.with_name(target.layer_name)).items()
+    }
+    settle([Job(site, Wanted(target.name, files))], "write")
+    tell("They use the layer that 'layergen generate' writes.")
+    tell(f"Next: kas build YOUR-KAS-FILE.yml:{short(next(iter(files)))}")

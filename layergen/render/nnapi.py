@@ -1,0 +1,48 @@
+"""`nnapi`: the one HAL that an i350's or i500's image has."""
+
+from __future__ import annotations
+
+from layergen.diagnostics import Finding
+from layergen.manifest.target import Target
+from layergen.project.base import RECIPES
+from layergen.render.layer import File, Layer
+from layergen.render.template import fill
+
+HAL_VARIABLE = "PREFERRED_PROVIDER_virtual/libvendor-nn-hal"
+_LAUNCHER = "nnapi-cts-launcher"
+# The Xtensa recipe picks its firmware by how MACHINE starts.
+_MACHINES_WITH_FIRMWARE = ("i350-", "i500-", "genio-350-")
+
+
+def render(target: Target, layer: Layer) -> None:
+    nnapi = target.manifest.nnapi
+    if nnapi is None:
+        return
+    if target.facts.lacks_nnapi:
+        layer.reject(target.at("nnapi"), f"{target} has no NNAPI", target.facts.lacks_nnapi)
+        return
+    layer.configure("NNAPI", f'{HAL_VARIABLE} = "{nnapi.hal}"', target.at("nnapi", "hal"))
+    if "nda" in nnapi.model_fields_set:
+        layer.configure("NNAPI", f'NDA_BUILD = "{int(nnapi.nda)}"', target.at("nnapi", "nda"))
+    if nnapi.hal.startswith("xtensa"):
+        _check_xtensa(nnapi.nda, target, layer)
+    layer.installs["packagegroup-rity-nnapi"] = target.at("nnapi")
+    if nnapi.cts:
+        origin = target.at("nnapi", "cts")
+        layer.installs |= dict.fromkeys(("nnapi-cts", _LAUNCHER), origin)
+        for path in (f"{RECIPES}/{_LAUNCHER}/{name}" for name in (f"{_LAUNCHER}.bb", "files/run-nnapi-cts")):
+            layer.add(path, File(fill(path, target), origin, shared=True))
+
+
+def _check_xtensa(nda: bool, target: Target, layer: Layer) -> None:
+    place = target.at("nnapi", "hal")
+    if not nda:
+        hint = (
+            "add 'nda: true' if you have it. That sets NDA_BUILD, which also builds lk and other parts from"
+            " MediaTek's restricted sources, changes the Wi-Fi driver, and needs ssh access to those repositories"
+        )
+        layer.reject(place, "the Xtensa HAL is under a Cadence licence", hint)
+    machine = target.machine or (target.project and target.project.machine and target.project.machine.name)
+    if machine and not machine.startswith(_MACHINES_WITH_FIRMWARE):
+        message = f"the Xtensa HAL installs no firmware for a machine called {machine}"
+        layer.findings.append(Finding(place, "warning", "machine", message, f"use {target.facts.machine}"))

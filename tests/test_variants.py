@@ -1,0 +1,272 @@
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+import yaml
+
+from tests.support import bitbake, projects
+from tests.support.cli import EXAMPLES, OVERLAY, manifest, write
+from tests.support.tools import kas, script
+
+EXAMPLE = EXAMPLES / "genio/layergen.yaml"
+HAL = "PREFERRED_PROVIDER_virtual/libvendor-nn-hal"
+DISTRO = f'{HAL} ?= "the-distros"\nNDA_BUILD ??= "0"\nIMAGE_INSTALL ?= "vendor"\n'
+
+
+def configuration(name, variant, image="rity-demo-image"):
+    """As BitBake reads it: local.conf with the fragment, the multiconfig, then the distro."""
+    files = [
+        f"meta-user/conf/layergen/{name}.inc",
+        *[f"meta-user/conf/multiconfig/{name}-{variant}.conf"] * bool(variant),
+    ]
+    return bitbake.read(bitbake.new_data("meta-user", PN=image, TOPDIR="/build"), *files, write("distro.conf", DISTRO))
+
+
+def members(group):
+    return bitbake.words(bitbake.recipe(f"meta-user/recipes-layergen/packagegroups/{group}.bb"), f"RDEPENDS:{group}")
+
+
+@pytest.mark.parametrize(
+    ("variant", "hal", "nda", "extra"),
+    [
+        ("cpu", "nnapi-cpu-hal", "0", []),
+        ("armnn", "android-nn-driver", "0", ["nnapi-cts", "nnapi-cts-launcher"]),
+        ("xtensa", "xtensa-ann-bin", "1", []),
+    ],
+)
+def test_each_variant_of_the_example(layergen, variant, hal, nda, extra):
+    layergen("generate", "-m", EXAMPLE, "-o", "meta-user").expect(0)
+
+    data, group = configuration("genio-nnapi", variant), f"packagegroup-genio-nnapi-{variant}"
+    assert (data.getVar(HAL), data.getVar("NDA_BUILD"), data.getVar("MACHINE")) == (hal, nda, "genio-350-evk")
+    assert data.getVar("TMPDIR") == f"/build/tmp-genio-nnapi-{variant}"
+    assert (data.getVar("SSTATE_DIR"), data.getVar("IMAGE_FSTYPES")) == (None, None)
+    assert bitbake.words(data, "IMAGE_INSTALL") == ["vendor", group]
+    assert members(group) == ["packagegroup-rity-nnapi", *extra]
+    plain = configuration("genio-nnapi", "")
+    assert [plain.getVar(name) for name in (HAL, "NDA_BUILD", "IMAGE_INSTALL")] == ["the-distros", "0", "vendor"]
+    switch = f"meta-user/conf/layergen/genio-nnapi/{variant}.conf"
+    assert bitbake.words(bitbake.read(bitbake.new_data(BBMULTICONFIG="own"), switch), "BBMULTICONFIG")[1:] == [
+        f"genio-nnapi-{variant}"
+    ]
+    assert (
+        f"bitbake -R {switch} mc:genio-nnapi-{variant}:rity-demo-image\n"
+        in Path("meta-user/genio-nnapi-variants.md").read_text()
+    )
+
+
+def test_maps_merge_lists_extend_and_scalars_replace(layergen):
+    body = """
+    packages: nano
+    nnapi: {hal: xtensa, nda: true, cts: true}
+    conf: {set: {A: base, B: base}, default: {C: base}, append: {D: base}, raw: 'E += "once"'}
+    image: {features: [one]}
+    variants:
+      same:
+      other:
+        board: i500-pumpkin
+        packages: vim
+        nnapi: {hal: cpu, nda: false, cts: false}
+        conf: {set: {B: other}, default: {C: other}, append: {D: other}}
+        image: {features: two}
+    """
+    manifest(body, board="i350")
+    layergen("generate").expect(0)
+
+    def values(variant):
+        data = configuration("demo", variant)
+        names = (*"ABCDE", "IMAGE_FEATURES", "IMAGE_INSTALL", "MACHINE", "NDA_BUILD")
+        return [" ".join(bitbake.words(data, name)) for name in names]
+
+    assert values("same") == [*["base"] * 4, "once", "one", "vendor packagegroup-demo-same", "genio-350-evk", "1"]
+    assert values("other") == [
+        "base",
+        "other",
+        "other",
+        "base other",
+        "once",
+        "one two",
+        "vendor packagegroup-demo-other",
+        "i500-pumpkin",
+        "0",
+    ]
+    assert members("packagegroup-demo-other") == ["nano", "vim", "packagegroup-rity-nnapi"]
+
+
+@pytest.mark.parametrize(
+    ("board", "release", "body", "cause"),
+    [
+        (
+            "i350",
+            None,
+            "variants:\n  x:\n    nnapi: {hal: xtensa}",
+            ":7: error: the Xtensa HAL is under a Cadence licence",
+        ),
+        ("i350", None, "nnapi: {hal: xtensa-ann-bin}", "Wi-Fi driver"),
+        ("i350", None, "nnapi: {hal: arm-nn}", "did you mean 'armnn'?"),
+        ("i350", "scarthgap", "nnapi: {hal: cpu}", "it is there on kirkstone"),
+        ("genio-700", None, "nnapi: {hal: cpu}", "bundles: [neuropilot]"),
+        ("kv260", None, "nnapi: {hal: cpu}", "only the i350 and the i500"),
+        ("i350", None, "bundles: [neuropilot]", "does not exist for genio-350-evk"),
+        ("i350", None, "image: {wic: {root_size: 8G}}", "lays out its own .wic.img"),
+        ("i350", None, "variants: {a: {overlays: {}}}", "unknown key 'overlays'"),
+        ("i350", None, "variants:\n  a: {board: kv260}", ":6: error: kv260 has no release kirkstone"),
+        ("kv260", None, OVERLAY + "flow: yocto\nvariants: {a: {board: vck190}}", "a manifest of its own"),
+        ("i350", None, "cache: {sstate: /my cache}", "holds a space"),
+    ],
+)
+def test_what_cannot_be_built_is_refused(layergen, board, release, body, cause):
+    manifest(body, board=board, release=release)
+    layergen("generate").expect(2, cause)
+
+
+def test_init_for_the_i350(layergen):
+    layergen("init", "--board", "i350").expect(0, "gitlab.com/mediatek/aiot/rity")
+    assert list(yaml.safe_load(Path("layergen.yaml").read_text())["variants"]) == ["cpu", "armnn"]
+    write("layergen.yaml", Path("layergen.yaml").read_text().replace("# xtensa", "xtensa"))
+    layergen("generate").expect(0, "xtensa.conf")
+
+
+def test_the_cts_launcher(layergen):
+    layergen("generate", "-m", EXAMPLE, "-o", "meta-user").expect(0)
+    script("bin/nnapi-cts", 'ulimit -S -n; printf "%s\\n" "$@"')
+    launcher = ["sh", "meta-user/recipes-layergen/nnapi-cts-launcher/files/run-nnapi-cts", "--gtest_filter=a b"]
+    ran = subprocess.run(launcher, env={"PATH": "bin:/bin", "HOME": "/home/root"}, capture_output=True, text=True)
+    assert ran.stdout.splitlines() == ["5120", "--gtest_output=json:/home/root/nnapi-cts.json", "--gtest_filter=a b"]
+
+
+@pytest.fixture
+def build(host):
+    host.install(host.bin, "bitbake")
+    host.set(
+        "STAND_IN_PACKAGES",
+        "packagegroup-rity-nnapi nnapi-cts nnapi-cts-launcher "
+        + " ".join(f"packagegroup-genio-nnapi-{v}" for v in ("cpu", "armnn", "xtensa")),
+    )
+    for name in (
+        "rity-bsp-image",
+        "packagegroup-rity-nnapi",
+        "nnapi-cts",
+        "nnapi-cpu-hal",
+        "android-nn-driver",
+        "xtensa-ann-bin",
+    ):
+        write(f"poky/meta/recipes-a/a/{name}.bb")
+    return projects.yocto(series="kirkstone", machine='MACHINE ??= "genio-700-evk"')
+
+
+def builds(host):
+    return [[word.rpartition("/")[2] for word in call[1:]] for call in host.calls if "-e" not in call]
+
+
+def test_build_makes_the_named_variants_in_one_run(layergen, host, build):
+    result = layergen("build", build, "-m", EXAMPLE, "--variant", "armnn", "--variant", "cpu").expect(0)
+
+    images = ["mc:genio-nnapi-armnn:rity-bsp-image", "mc:genio-nnapi-cpu:rity-bsp-image"]
+    assert builds(host) == [["-R", "armnn.conf", "-R", "cpu.conf", *images]]
+    folder = "build/genio-nnapi-armnn/deploy"
+    row = f"armnn android-nn-driver {folder}/rity-bsp-image-m.rootfs.wic.img (0.0 MiB) "
+    row += f"genio-flash -i rity-bsp-image -P {folder}"
+    assert result.out.splitlines()[-2].split() == row.split()
+    layergen("package", build, "-m", EXAMPLE, "--variant", "cpu").expect(0, "genio-flash")
+    assert len(builds(host)) == 1
+    layergen("build", build, "-m", EXAMPLE, "--variant", "arm").expect(2, "did you mean 'armnn'?")
+
+
+def test_the_demo_image_is_the_default_where_the_project_has_it(layergen, build):
+    write("poky/meta/recipes-demo/images/rity-demo-image.bb")
+    layergen("build", build, "-m", EXAMPLE, "--dry-run").expect(0, "mc:genio-nnapi-xtensa:rity-demo-image")
+
+
+def test_a_wrong_provider_stops_the_build_before_it_starts(layergen, host, build):
+    write(build / "conf/local.conf", f'{HAL}:i350 = "nnapi-cpu-hal"\n')
+    host.set("STAND_IN_SAYS", f'{HAL}="nnapi-cpu-hal"')
+    said = (
+        "layergen.yaml:8: error: BitBake says that the HAL of armnn is nnapi-cpu-hal",
+        "local.conf:1 overrides this",
+    )
+    layergen("build", build, "-m", EXAMPLE).expect(1, *said)
+    assert builds(host) == []
+
+
+def test_beside_a_bsps_own_multiconfigs_variants_build_one_after_another(layergen, host, build):
+    write("poky/meta/conf/machine/genio-350-evk.conf", 'BBMULTICONFIG += "firmware"\n')
+    layergen("build", build, "-m", EXAMPLE).expect(0)
+
+    assert builds(host) == [["-r", f"{variant}.conf", "rity-bsp-image"] for variant in ("cpu", "armnn", "xtensa")]
+    layer = build / "meta-user"
+    fragment, switch = layer / "conf/layergen/genio-nnapi.inc", layer / "conf/layergen/genio-nnapi/armnn.conf"
+    assert bitbake.read(bitbake.new_data(layer), switch, fragment).getVar(HAL) == "android-nn-driver"
+    assert bitbake.read(bitbake.new_data(layer), fragment).getVar(HAL) is None
+
+
+def test_petalinux_takes_one_variant(layergen):
+    manifest("packages: [nano]\nvariants: {debug: {packages: [gdb]}, other: }")
+    project = projects.petalinux()
+    group = project / "project-spec/meta-user/recipes-layergen/packagegroups/packagegroup-demo.bb"
+    layergen("apply", project).expect(0, "choose one with --variant")
+    layergen("apply", project, "--variant", "debug").expect(0)
+    assert bitbake.words(bitbake.recipe(group), "RDEPENDS:packagegroup-demo") == ["nano", "gdb"]
+    layergen("apply", project, "--variant", "debug,other").expect(2, "one configuration")
+    assert [job["variant"] for job in json.loads(layergen("export", "matrix").out)["include"]] == ["debug", "other"]
+
+
+@pytest.mark.parametrize("flow", ["petalinux", "yocto"])
+def test_cache(layergen, flow):
+    body = """
+    cache:
+      downloads: ~/downloads
+      sstate: ${TOPDIR}/../sstate
+      mirrors: {sstate: [https://example.com/sstate/, /srv/old], downloads: https://example.com/dl}
+      hashserv: cache.example.com:8686
+    """
+    manifest(body)
+    layergen("generate", "--flow", flow).expect(0)
+    vendor = write("vendor.conf", 'DL_DIR = "vendor"\nSSTATE_MIRRORS = "file://.* vendor"\n')
+    data = bitbake.read(bitbake.new_data(HOME="/home/u", TOPDIR="/b"), vendor, "meta-user/conf/layergen/demo.inc")
+
+    assert (data.getVar("DL_DIR"), data.getVar("SSTATE_DIR")) == ("/home/u/downloads", "/b/../sstate")
+    assert (data.getVar("BB_HASHSERVE"), data.getVar("BB_SIGNATURE_HANDLER")) == (
+        "cache.example.com:8686",
+        "OEEquivHash",
+    )
+    mirrors = data.getVar("SSTATE_MIRRORS").replace("\\n", " ").split()[1::2]
+    assert mirrors == [
+        f"{url}/PATH;downloadfilename=PATH" for url in ("https://example.com/sstate", "file:///srv/old")
+    ] + ["vendor"]
+    assert bitbake.words(data, "PREMIRRORS")[:2] == ["git://.*/.*", "https://example.com/dl/"]
+
+
+@pytest.mark.parametrize("in_git", [True, False])
+def test_kas_takes_the_exported_files(layergen, in_git):
+    shutil.copy(EXAMPLE, ".")
+    write(
+        "bsp.yml", yaml.dump({"header": {"version": 14}, "repos": {"poky": {"path": "poky", "layers": {"meta": None}}}})
+    )
+    projects.yocto("unused", "kirkstone")
+    script("poky/oe-init-build-env", 'mkdir -p "$1"; cd "$1"')
+    if in_git:
+        subprocess.run(["git", "init", "-q"], check=True)
+    layergen("generate").expect(0)
+    layergen("export", "kas").expect(0, "kas build")
+
+    jobs = json.loads(layergen("export", "matrix").expect(0).out)["include"]
+    assert [job["variant"] for job in jobs] == ["cpu", "armnn", "xtensa"]
+    for job in jobs:
+        assert yaml.safe_load(kas("dump", f"bsp.yml:kas/{job['name']}.yml"))["target"] == job["image"]
+    assert (os.getcwd() in Path("kas/genio-nnapi-cpu.yml").read_text()) != in_git
+    kas("checkout", "bsp.yml:kas/genio-nnapi-armnn.yml")
+    assert "/../meta-user" in Path("build/conf/bblayers.conf").read_text()
+    assert (
+        bitbake.read(bitbake.new_data(Path("meta-user").absolute()), "build/conf/local.conf").getVar(HAL)
+        == "android-nn-driver"
+    )
+
+
+@pytest.mark.skipif(not shutil.which("actionlint"), reason="actionlint is not installed")
+def test_the_workflow_passes_actionlint():
+    checked = subprocess.run(["actionlint", EXAMPLE.with_name("github-workflow.yml")], capture_output=True, text=True)
+    assert (checked.returncode, checked.stdout) == (0, "")
