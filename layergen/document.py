@@ -13,7 +13,15 @@ from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import yaml
-from pydantic import BaseModel, BeforeValidator, ConfigDict, GetJsonSchemaHandler, ValidationError, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    GetJsonSchemaHandler,
+    ValidationError,
+    model_validator,
+)
 from pydantic_core import CoreSchema, ErrorDetails, PydanticCustomError
 
 from layergen.diagnostics import BadInput, Finding, Location, counted, short, suggest
@@ -48,6 +56,11 @@ ModelT = TypeVar("ModelT", bound=BaseModel)
 def invalid(message: str, hint: str = "") -> PydanticCustomError:
     """The error for a validator to raise."""
     return PydanticCustomError("invalid", "{message}", {"message": message, "hint": hint})
+
+
+def about(description: str, default: Any = None) -> Any:
+    """A field, with what the schema says of it. A default of `...` makes it required."""
+    return Field(default, description=description)
 
 
 @dataclass(frozen=True)

@@ -108,3 +108,10 @@ def _by_work_tree(paths: Iterable[Path]) -> dict[Path, dict[str, Path]]:
         if top := work_tree_of(path):
             groups.setdefault(top, {})[path.resolve().relative_to(top).as_posix()] = path
     return groups
+
+
+def remote_references(url: str, names: list[str]) -> dict[str, str]:
+    """The commits of those of these references that the repository has."""
+    with _git(Path.cwd()) as git:
+        rows = (line.split() for line in git.ls_remote("--", url, *names, kill_after_timeout=120).splitlines())
+        return {name: commit for commit, name in rows if name in names}

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -34,7 +35,16 @@ def example_group(release):
     expected = BY_HAND
     for old, new in RENAMED_IN_2024_2.items() if release >= "2024.2" else ():
         expected = expected.replace(old, new)
-    return sorted([*expected.split(), "kv260-ml-accel"])
+    return sorted([*expected.split(), "kv260-ml-accel", "fpga-watch", "fpga-watch-service"])
+
+
+def test_without_the_app_it_is_the_group_that_was_written_by_hand_and_the_overlay(layergen):
+    shutil.copytree(EXAMPLE.with_name("overlay"), "overlay")
+    layergen("generate", "-m", write("layergen.yaml", EXAMPLE.read_text().partition("apps:")[0])).expect(0)
+    group = bitbake.recipe(RECIPES / "packagegroups/packagegroup-kv260-ml-accel.bb")
+    assert sorted(bitbake.words(group, "RDEPENDS_packagegroup-kv260-ml-accel")) == sorted(
+        [*BY_HAND.split(), "kv260-ml-accel"]
+    )
 
 
 @pytest.mark.parametrize("release", KV260_WITH_COLONS)

@@ -12,3 +12,9 @@ overlays:
 
 bundles: [vitis-ai, opencv, gstreamer, v4l, xrt, opencl, build-tools, ar1335-camera]
 packages: [dnf, parted, e2fsprogs-resize2fs, resize-part]
+
+apps:
+  fpga-watch: {source: app}
+
+services:
+  fpga-watch: {command: /usr/bin/fpga-watch, overlay: kv260-ml-accel}

@@ -6,7 +6,7 @@ their comments.
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from layergen.apply.content import digest
@@ -43,6 +43,7 @@ class Edit:
     wanted: Mapping[str, str]
     own: EditedFile
     peers: Sequence[EditedFile]
+    extending: Collection[str] = ()
 
     def applied_to(self, data: bytes | None) -> Edited:
         lines = _Lines(self.file, data or b"")
@@ -58,6 +59,8 @@ class Edit:
             earlier = next((state.lines[key] for state in known if key in state.lines), None)
             theirs = [(n, old) for n, old in lines.find(key) if not earlier or old not in earlier.written]
             before = [old for _, old in theirs] or (earlier.before if earlier and lines.find(key) else [])
+            if key in self.extending and before and (value := before[-1].partition('"')[2].rstrip('" ')):
+                text, theirs = text.replace('"', f'"{value} ', 1), []
             result.state.lines[key] = LineClaim(written=[text], before=before)
             result.overruled += [
                 Overruled(key, n + 1, old) for n, old in theirs if old != text and (earlier or "#" not in old[:2])

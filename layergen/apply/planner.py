@@ -180,7 +180,13 @@ class _Planner:
             raise BadInput(f"{short(path)} is a dangling link, or no regular file")
         old = path.read_bytes() if os.path.isfile(path) else None
         texts = {key: line.text for key, line in lines.items()}
-        edit = Edit(name, texts, self.own.edits.get(name, EditedFile()), list(peers.values()))
+        edit = Edit(
+            name,
+            texts,
+            self.own.edits.get(name, EditedFile()),
+            list(peers.values()),
+            [key for key in lines if lines[key].extends],
+        )
         self.plan.edits[path] = edit
         edited = edit.applied_to(old)
         if lines:

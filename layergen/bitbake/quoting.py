@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import shlex
 
 
 def one_line(text: str) -> str:
@@ -31,3 +32,8 @@ def prose(text: str) -> str:
 def comment(text: str) -> str:
     """Users' text as one comment line. A final backslash would swallow the next line."""
     return "# " + one_line(text).rstrip("\\ ")
+
+
+def shell_word(text: str) -> str:
+    """Users' text as one word of a shell function. Closing the quotes between `$` and `{` hides it from BitBake."""
+    return shlex.quote(text).replace("${", "$''{")

@@ -68,7 +68,7 @@ class Goal:
         wic = "wic" if self.target.release.series.wic_script else 'PATH="$RECIPE_SYSROOT_NATIVE/usr/bin:$PATH" wic'
         options = [
             "-o",
-            self._output / "new",
+            f"{self._output}/new",
             "--bmap",
             *(("-c", _WIC_COMPRESSORS[compress]) if self._compression else ()),
         ]

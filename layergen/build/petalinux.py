@@ -106,7 +106,13 @@ class PetaLinuxBuilder(Builder):
             return list(self.target.manifest.image.wic.bootfiles)
         project, facts = self._project, self.target.facts
         names = list(facts.bootfiles)
-        if project and project.option("SUBSYSTEM_ROOTFS_INITRD") == "n":
+        # The manifest may be about to change the root's type.
+        switches = {
+            line.text for line in self.layer.lines if "SUBSYSTEM_ROOTFS_" in line.text and line.text.endswith("=y")
+        }
+        if switches - {"CONFIG_SUBSYSTEM_ROOTFS_INITRD=y"} or (
+            not switches and project and project.option("SUBSYSTEM_ROOTFS_INITRD") == "n"
+        ):
             names = [name for name in names if name != _RAMDISK]
         elif project and project.has_ramdisk and _RAMDISK not in names:
             names.append(_RAMDISK)

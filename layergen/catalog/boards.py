@@ -73,7 +73,18 @@ class Facts(Section):
     """What works in its place. Empty if it has NNAPI."""
     has_own_multiconfigs: bool = False
     variant_conf: dict[Word, str] = {}
-    """What keeps a variant's files apart, besides TMPDIR."""
+    """What keeps a variant's files apart, besides TMPDIR. {name} is the multiconfig's."""
+    kernel: Word = ""
+    kernel_fragments: Word = ""
+    """The variable that must list them, if SRC_URI is not enough."""
+    uboot: Word = ""
+    devicetree: Word = ""
+    """The recipe that builds the base tree from sources that can be added to."""
+    cmdline: Word = ""
+    """The variable for further kernel arguments, under Yocto."""
+    has_extra_bootargs: bool = False
+    """Whether PetaLinux's menu has a place for them."""
+    cuda: bool = False
     bsp: str = ""
     """Where its layers come from."""
     unverified: str = ""

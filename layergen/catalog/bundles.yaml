@@ -87,3 +87,12 @@ neuropilot:
   cases:
     - when: {boards: [genio-neuropilot]}
       packages: [packagegroup-rity-mtk-neuropilot]
+
+tidl:
+  summary: TI's deep-learning runtime, with its TensorFlow Lite and ONNX back ends
+  cases:
+    - when: {boards: [ti-k3]}
+      packages: [ti-tidl, ti-tidl-osrt, ti-edgeai-firmware]
+      unverified: the names are those of meta-edgeai for scarthgap
+    - when: {boards: [ti-k3], since: scarthgap, until: scarthgap}
+      packages: [ti-tidl, ti-tidl-osrt, ti-edgeai-firmware]

@@ -22,6 +22,7 @@ _COMMANDS = (
     "build",
     "package",
     "explain",
+    "pin",
     "export",
     "boards",
     "rules",

@@ -11,8 +11,7 @@ import yaml
 from layergen.catalog.bundles import bundles
 from layergen.catalog.releases import Flow
 from layergen.diagnostics import BadInput, short
-from layergen.fpga.devicetree import read_source
-from layergen.fpga.files import Unreadable
+from layergen.fpga.devicetree import included_by
 from layergen.manifest import fit
 from layergen.manifest.target import Choices, board_option, checked_option, release_option
 from layergen.manifest.values import slug, valid_name
@@ -71,7 +70,7 @@ def _find_overlay_files(folder: Path) -> dict[str, list[Path]]:
     if not folder.is_dir():
         raise BadInput(f"--overlay: {short(folder)} is no folder")
     present = sorted(path for path in folder.iterdir() if path.is_file() and not path.name.startswith("."))
-    includes = {path: _included_by(path) for path in present if path.suffix.lower() in (".dts", ".dtso", ".dtsi")}
+    includes = {path: included_by(path) for path in present if path.suffix.lower() in (".dts", ".dtso", ".dtsi")}
     candidates = [path for path in present if not any(path in included for included in includes.values())]
     # Vivado's export puts pl-custom.dtsi beside the overlay.
     marked = [path for path in includes if b"/plugin/" in path.read_bytes()]
@@ -91,16 +90,3 @@ def _find_overlay_files(folder: Path) -> dict[str, list[Path]]:
     if "devicetree" in found and includes.get(found["devicetree"][0]):
         found["includes"] = includes[found["devicetree"][0]]
     return found
-
-
-def _included_by(source: Path) -> list[Path]:
-    """The files that a source includes, directly or not, as far as they exist."""
-    found = [source]
-    for path in found:
-        try:
-            names = [name for _, name in read_source(path).includes()]
-        except Unreadable:
-            continue
-        paths = (Path(os.path.normpath(path.parent / name)) for name in dict.fromkeys(names))
-        found += [included for included in paths if os.path.isfile(included) and included not in found]
-    return found[1:]

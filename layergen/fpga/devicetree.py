@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import struct
 from collections.abc import Iterator
@@ -42,6 +43,19 @@ def read_source(path: Path) -> TreeSource:
     text = _read_whole(path).decode("utf-8", "surrogateescape")
     code = _COMMENT_OR_STRING.sub(lambda part: part[0] if part[0][0] == '"' else re.sub(".", " ", part[0]), text)
     return TreeSource(path, code)
+
+
+def included_by(source: Path) -> list[Path]:
+    """The files that a source includes, directly or not, as far as they exist."""
+    found = [source]
+    for path in found:
+        try:
+            names = [name for _, name in read_source(path).includes()]
+        except Unreadable:
+            continue
+        paths = (Path(os.path.normpath(path.parent / name)) for name in dict.fromkeys(names))
+        found += [included for included in paths if os.path.isfile(included) and included not in found]
+    return found[1:]
 
 
 @dataclass(frozen=True)

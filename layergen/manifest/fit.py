@@ -32,7 +32,9 @@ def _objection(board: Board, machine: Machine) -> str:
 
 
 def _is_another(other: Board, board: Board) -> bool:
-    return bool(board.soc) and other.name not in board.lineage and board.name not in other.lineage
+    return (
+        bool(board.soc or board.file.machines) and other.name not in board.lineage and board.name not in other.lineage
+    )
 
 
 def doubt_of_board(board: Board, project: Project) -> str:

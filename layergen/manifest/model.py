@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
-import shlex
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, ValidationInfo, model_validator
 
 from layergen.catalog.history import history
-from layergen.catalog.licenses import CLOSED, licenses
+from layergen.catalog.licenses import CLOSED
 from layergen.catalog.releases import Flow, ReleaseName
 from layergen.diagnostics import suggest
-from layergen.document import Many, Section, invalid
+from layergen.document import Many, Section, about, invalid
 from layergen.fpga.dpu import is_fingerprint, read_arch
 from layergen.fpga.files import Unreadable
+from layergen.manifest.license import License, LicenseOrId
+from layergen.manifest.software import App, Service, TargetFiles
+from layergen.manifest.system import Bootloader, Kernel, PetaLinux
 from layergen.manifest.values import (
+    Arguments,
     BoardName,
     BuildPath,
     Bundles,
@@ -38,33 +41,6 @@ from layergen.manifest.values import (
 )
 
 FORMAT = 1
-
-
-def about(description: str, default: Any = None) -> Any:
-    return Field(default, description=description)
-
-
-class License(Section):
-    name: Identifier = about("An SPDX id or, with `file`, any name.", ...)
-    file: File | None = about("The licence's text.")
-
-    @model_validator(mode="after")
-    def _is_known(self) -> License:
-        known = {name.lower(): name for name in (CLOSED, *licenses())}
-        if self.file:
-            return self
-        if self.name.lower() not in known:
-            hint = suggest(self.name, known.values()) + " For any other licence write {name: ..., file: ...}"
-            raise invalid(f"the text of the licence '{self.name}' is not known", hint)
-        return License.model_construct(name=known[self.name.lower()])
-
-
-LicenseOrId = Annotated[
-    License,
-    BeforeValidator(
-        lambda given: {"name": given} if isinstance(given, str) else given, json_schema_input_type=str | License
-    ),
-]
 
 
 def _dpu(given: Any, info: ValidationInfo) -> str:
@@ -127,18 +103,10 @@ class Conf(Section):
     )
 
 
-def _arguments(given: Any) -> Any:
-    try:
-        return shlex.split(given) if isinstance(given, str) else given
-    except ValueError as error:
-        raise invalid(f"cannot be split into arguments: {error}") from None
-
-
 def _boot_file(text: str) -> str:
     return text.replace(":", ";")
 
 
-Arguments = Annotated[tuple[str, ...], BeforeValidator(_arguments, json_schema_input_type=str | list[str])]
 BootFile = Annotated[
     str, matching(r"[\w*][-\w.+/*@]*(?:[:;][-\w.+/@]+)?", "a boot file, or SOURCE:NAME"), AfterValidator(_boot_file)
 ]
@@ -236,3 +204,10 @@ class Manifest(Section):
     nnapi: Nnapi | None = about("NNAPI on an i350 or i500.")
     variants: dict[Name, Variant] = about("Configurations that are laid over the rest.", {})
     cache: Cache = Field(default_factory=Cache.model_construct, description="What builds share.")
+    apps: dict[Name, App] = about("Programs and kernel modules to build.", {})
+    services: dict[Name, Service] = about("What to start at boot.", {})
+    files: TargetFiles = about("Files and links, by their path on the target.", {})
+    devicetree: Many[File] = about("Sources to add to the base device tree.", ())
+    kernel: Kernel = Field(default_factory=Kernel.model_construct, description="Changes to the kernel.")
+    uboot: Bootloader = Field(default_factory=Bootloader.model_construct, description="Changes to U-Boot.")
+    petalinux: PetaLinux = Field(default_factory=PetaLinux.model_construct, description="PetaLinux's menus.")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import shlex
 import unicodedata
 from collections.abc import Callable
 from pathlib import Path
@@ -136,6 +137,26 @@ def _mirror_url(text: str, info: ValidationInfo) -> str:
     return (text if "://" in text else f"file://{_build_path(text, info)}").rstrip("/").removesuffix("/PATH")
 
 
+def _arguments(given: Any) -> Any:
+    try:
+        return shlex.split(given) if isinstance(given, str) else given
+    except ValueError as error:
+        raise invalid(f"cannot be split into arguments: {error}") from None
+
+
+def shorthand(key: str, section: type) -> BeforeValidator:
+    """A plain value stands for a map with this one key."""
+    return BeforeValidator(
+        lambda given: {key: given} if isinstance(given, str) else given, json_schema_input_type=str | section
+    )
+
+
+def _one_line(text: str) -> str:
+    if "\n" in text or "\r" in text:
+        raise invalid(f"{text!r} must be one line")
+    return text
+
+
 def _mebibytes(given: Any) -> int:
     size = re.fullmatch(r"(\d{1,7}(?:\.\d+)?) *([MG]?)(?:i?B)?", str(given).strip(), re.IGNORECASE | re.ASCII)
     if not size or (mebibytes := int(float(size[1]) * (1024 if size[2].upper() == "G" else 1))) < 1:
@@ -168,3 +189,5 @@ Folder = Annotated[
 Mebibytes = Annotated[int, PlainValidator(_mebibytes, json_schema_input_type=str)]
 BuildPath = Annotated[str, AfterValidator(_build_path)]
 MirrorUrl = Annotated[str, AfterValidator(_mirror_url)]
+Line = Annotated[str, AfterValidator(_one_line)]
+Arguments = Annotated[tuple[Line, ...], BeforeValidator(_arguments, json_schema_input_type=str | list[str])]

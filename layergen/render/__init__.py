@@ -4,11 +4,27 @@ from __future__ import annotations
 
 from layergen.diagnostics import has_errors, short
 from layergen.manifest.target import Target
-from layergen.render import cache, conf, fragment, image, nnapi, overlays, packagegroups, recipes, scaffold, variants
+from layergen.render import (
+    appends,
+    apps,
+    cache,
+    conf,
+    files,
+    fragment,
+    image,
+    nnapi,
+    overlays,
+    packagegroups,
+    petalinux,
+    recipes,
+    scaffold,
+    services,
+    variants,
+)
 from layergen.render.layer import Layer
 
 # Later ones build on what earlier ones added.
-_CONTENTS = (overlays, recipes, nnapi, packagegroups, conf, cache, image)
+_CONTENTS = (overlays, recipes, apps, services, files, nnapi, packagegroups, conf, cache, appends, image, petalinux)
 _FRAME = (variants, fragment, scaffold)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -39,6 +40,8 @@ class Line:
     file: str
     text: str
     origin: Location
+    extends: bool = False
+    """Its quoted value goes after the user's own, not in its place."""
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,7 @@ class Layer:
     """The paths of its recipes, by name."""
     variants: dict[str, Layer] = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)
+    _claims: dict[str, Location] = field(default_factory=dict)
 
     def add(self, path: str, file: File) -> None:
         rivals = [path] if path in self.files else []
@@ -72,6 +76,17 @@ class Layer:
             first = self.files[rivals[0]].origin
             self.reject(file.origin, f"{Path(path).name} also comes from line {first.line}", "rename one of them")
         self.files.setdefault(path, file)
+
+    def claim(self, path: str, origin: Location) -> None:
+        """Note a file on the target. /lib, /bin and /sbin may be those in /usr."""
+        parts = re.sub(r"^/(?=(lib|s?bin)/)", "/usr/", path).split("/")
+        whole, folders = "/".join(parts), ["/".join(parts[:length]) for length in range(2, len(parts))]
+        rivals = (self._claims.get(key) for key in (whole, f"{whole}/", *folders))
+        if rival := next(filter(None, rivals), None):
+            self.reject(
+                origin, f"{path} is also claimed by line {rival.line}", "give each path on the target one entry"
+            )
+        self._claims |= dict.fromkeys([whole, *(f"{folder}/" for folder in folders)], origin)
 
     def configure(self, comment: str, text: str, origin: Location) -> None:
         self.conf.setdefault(comment, []).append(ConfLine(text, origin))

@@ -6,7 +6,7 @@ import hashlib
 from dataclasses import dataclass
 
 from layergen.catalog.licenses import CLOSED, common_license
-from layergen.manifest.model import License
+from layergen.manifest.license import License
 from layergen.manifest.target import Target
 from layergen.render.layer import File, Layer
 
@@ -17,14 +17,16 @@ class Licensing:
     checksum: str = ""
     own_text: str = ""
     """The name under which the user's text is one of the recipe's sources."""
+    source: str = ""
 
 
-def licensing(given: License, files: str, target: Target, layer: Layer) -> Licensing:
-    """Also adds the user's own text to the recipe's `files` folder."""
+def licensing(given: License, files: str, target: Target, layer: Layer, subfolder: str = "") -> Licensing:
+    """Also adds the user's own text to the recipe's `files` folder, to be unpacked into this subfolder of S."""
     if given.file:
         layer.add(f"{files}/LICENSE", File(given.file, target.at("license")))
         md5 = hashlib.md5(given.file.read_bytes(), usedforsecurity=False).hexdigest()
-        return Licensing(given.name, f"file://LICENSE;md5={md5}", "LICENSE")
+        text, where = (f"{subfolder}/LICENSE", f";subdir=${{BP}}/{subfolder}") if subfolder else ("LICENSE", "")
+        return Licensing(given.name, f"file://{text};md5={md5}", text, f"file://LICENSE{where}")
     if given.name == CLOSED:
         return Licensing(CLOSED)
     common = common_license(given.name, target.release.series)

@@ -72,12 +72,14 @@ def _render_recipe(name: str, overlay: Overlay, overlay_class: OverlayClass, tar
         name=name,
         overlay=overlay,
         overlay_class=overlay_class,
-        sources=list(sources),
+        sources=[f"file://{source}" for source in sources],
         include_folder=_INCLUDES if _INCLUDES in sources else "",
         license=licensing(target.manifest.license, f"{folder}/files", target, layer),
     )
     anchors = {f"file://{source}": origin for source, origin in sources.items()}
     layer.add(f"{folder}/{name}.bb", File(text, target.at("overlays", name), anchors))
+    for staged in (f"{name}.dtbo", "shell.json"):
+        layer.claim(f"/lib/firmware/xilinx/{name}/{staged}", target.at("overlays", name))
     if overlay.install:
         layer.installs[name] = target.at("overlays", name)
 

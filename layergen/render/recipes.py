@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-import os
 import re
-from collections.abc import Iterator
 from pathlib import Path
 
-from layergen.diagnostics import Location, short
+from layergen.diagnostics import short
 from layergen.manifest.target import Target
 from layergen.manifest.values import slug
 from layergen.project.base import RECIPES, RECORDS
 from layergen.render.layer import File, Layer
+from layergen.render.sources import files_below, is_executable
 
-_NOT_CARRIED = {".git", "__pycache__", ".DS_Store"}
 # When the folder is a whole layer, these would take the place of the project's own.
 _OF_THE_LAYER_ITSELF = re.compile(r"[^/]+|conf/(?:layer\.conf|petalinuxbsp\.conf|user-rootfsconfig)")
 
@@ -44,23 +42,3 @@ def _home(folder: Path, recipes: list[Path]) -> Path:
     # A `recipes-` folder keeps its name, which a `require` may spell out.
     group = folder.parent if depth == 1 else folder
     return Path(slug(group.name) if group.name.startswith("recipes-") else RECIPES, slug(folder.name) * (depth == 1))
-
-
-def is_executable(path: Path) -> bool:
-    return bool(path.stat().st_mode & 0o100)
-
-
-def files_below(folder: Path, origin: Location, layer: Layer, above: tuple[Path, ...] = ()) -> Iterator[Path]:
-    """In a fixed order, through links, and never into a layer that layergen wrote."""
-    above = (*above, folder.resolve())
-    for path in sorted(folder.iterdir()):
-        if path.name in _NOT_CARRIED or path.name == RECORDS or os.path.isdir(path / RECORDS):
-            continue
-        if os.path.isfile(path):
-            yield path
-        elif not os.path.isdir(path):
-            layer.reject(origin, f"{short(path)} is a dangling link, or no regular file", "mend or remove it")
-        elif path.resolve() in above:
-            layer.reject(origin, f"{short(path)} links to a folder that holds it", "remove the link")
-        else:
-            yield from files_below(path, origin, layer, above)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from functools import cache
 from typing import Any
 
@@ -24,7 +25,7 @@ def _environment() -> jinja2.Environment:
         keep_trailing_newline=True,
         auto_reload=False,
     )
-    environment.filters.update(prose=quoting.prose, quoted=quoting.quoted, one_line=quoting.one_line)
+    environment.filters.update(shell=shlex.quote, prose=quoting.prose, quoted=quoting.quoted, one_line=quoting.one_line)
     return environment
 
 

@@ -48,7 +48,10 @@ def render(target: Target, layer: Layer) -> None:
         variant, origin = target.variants[name], target.at("variants", name)
         _take_files(variant, own, layer)
         places = [ConfLine(f'TMPDIR = "${{TOPDIR}}/tmp-{variant.full_name}"', origin)]
-        places += (ConfLine(f"{key} = {quoted(value)}", origin) for key, value in variant.facts.variant_conf.items())
+        places += (
+            ConfLine(f"{key} = {quoted(value.replace('{name}', variant.full_name))}", origin)
+            for key, value in variant.facts.variant_conf.items()
+        )
         own.conf = {
             "Its own work folders. Downloads and sstate stay shared": places,
             **_difference(variant, own, target, layer),

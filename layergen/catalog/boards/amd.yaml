@@ -6,9 +6,20 @@ flows: [petalinux, yocto, edf]
 default_release: 2023.2
 images: [petalinux-image-minimal, core-image-minimal]
 boot_args: [--u-boot]
+kernel: linux-xlnx
+uboot: u-boot-xlnx
+devicetree: device-tree
 cases:
+  - when: {since: 2022.2}
+    has_extra_bootargs: true
+  - when: {since: 2023.2}
+    cmdline: KERNEL_COMMAND_APPEND
   - when: {flows: [petalinux]}
     images: [petalinux-image-minimal]
   - when: {flows: [edf]}
     images: [edf-linux-disk-image]
+    # One image serves many boards: the tree and the boot loader are part of the boot firmware.
+    devicetree: ""
+    uboot: ""
+    cmdline: ""
     unverified: EDF's machine and image names come from its build notes

@@ -6,6 +6,8 @@ until: scarthgap
 default_release: kirkstone
 bsp: MediaTek's IoT Yocto, at https://gitlab.com/mediatek/aiot/rity
 images: [rity-demo-image, rity-bsp-image]
+kernel: linux-mtk
+uboot: u-boot
 # An Android sparse image, made by the BSP's own wic plug-in. Not for dd.
 artifact: .wic.img
 flash: genio-flash -i {image} -P {folder}

@@ -1,0 +1,1 @@
+export MODEL_ZOO=/opt/model_zoo

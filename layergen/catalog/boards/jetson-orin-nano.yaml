@@ -1,0 +1,4 @@
+title: Jetson Orin Nano Developer Kit
+extends: jetson-orin
+machine: jetson-orin-nano-devkit
+machines: [jetson-orin-nano-devkit, jetson-orin-nano-devkit-nvme]

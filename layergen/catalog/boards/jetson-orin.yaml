@@ -1,0 +1,26 @@
+title: Jetson Orin, on any carrier
+kind: family
+aliases: [orin, jetson]
+flows: [yocto]
+since: kirkstone
+default_release: scarthgap
+bsp: meta-tegra, at https://github.com/OE4T/meta-tegra
+soc: tegra234
+machine: jetson-agx-orin-devkit
+images: [demo-image-base, core-image-base]
+cuda: true
+cmdline: KERNEL_ARGS
+artifact: .tegraflash.tar.gz
+flash: mkdir flash && tar -C flash -xf {artifact} && cd flash && sudo ./initrd-flash
+unverified: meta-tegra was read for kirkstone, scarthgap and wrynose only
+cases:
+  - when: {until: kirkstone}
+    kernel: linux-tegra
+    unverified: ""
+  - when: {since: scarthgap, until: scarthgap}
+    kernel: linux-jammy-nvidia-tegra
+    unverified: ""
+  - when: {since: wrynose}
+    kernel: linux-noble-nvidia-tegra
+    artifact: .tegraflash-tar.zst
+    unverified: ""

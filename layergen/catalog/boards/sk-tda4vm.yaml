@@ -1,0 +1,9 @@
+title: TI SK-TDA4VM Starter Kit
+extends: ti-k3
+aliases: [tda4vm]
+soc: j721e
+machine: j721e-sk
+machines: [j721e-sk, j721e-evm]
+cases:
+  - when: {until: nanbield}
+    machine: j721e-evm

@@ -1,0 +1,13 @@
+title: What TI's edge-AI starter kits share
+kind: base
+flows: [yocto]
+since: kirkstone
+default_release: scarthgap
+bsp: meta-ti and, for TIDL, meta-edgeai, at https://git.ti.com
+images: [tisdk-edgeai-image, tisdk-default-image, core-image-minimal]
+kernel: linux-ti-staging
+kernel_fragments: KERNEL_CONFIG_FRAGMENTS
+uboot: u-boot-ti-staging
+# The R5 boot loader is built in the multiconfig k3r5, and images are deployed outside TMPDIR.
+has_own_multiconfigs: true
+variant_conf: {TI_COMMON_DEPLOY: "${TOPDIR}/deploy-ti-{name}"}

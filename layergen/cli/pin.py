@@ -1,0 +1,43 @@
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from layergen.apply.plan import Change
+from layergen.apply.transaction import write_files
+from layergen.cli.options import Request, manifest_option
+from layergen.cli.output import say
+from layergen.convert.pin import pins, with_pin
+from layergen.diagnostics import BadInput, short
+from layergen.manifest.model import Manifest
+from layergen.manifest.target import Choices
+
+
+@click.command("pin")
+@manifest_option
+@click.option("--update", is_flag=True, help="Also move pinned branches to their newest commits.")
+def command(manifest: Path | None, update: bool) -> None:
+    """Resolve the git branches and tags of the manifest's apps to commits.
+
+    This is the only command that uses the network itself.
+
+    \b
+    Example:
+      layergen pin --update
+    """
+    document = Request(manifest, Choices()).document()
+    old = document.path.read_bytes()
+    found = list(pins(document.validate(Manifest), update=update))
+    if not found:
+        say("nothing to pin")
+        return
+    try:
+        text = old.decode()
+    except UnicodeDecodeError:
+        raise BadInput(f"{short(document.path)} must be UTF-8 to be edited") from None
+    for pin in found:
+        text = with_pin(text, pin)
+    write_files([Change(document.path, old, text.encode(), is_users=True)])
+    for pin in found:
+        say(f"{pin.app}: {pin.reference} is {pin.commit}")

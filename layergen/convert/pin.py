@@ -1,0 +1,69 @@
+"""Pin git sources to commits, changing nothing else in the manifest's text."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import yaml
+
+from layergen import git
+from layergen.diagnostics import BadInput
+from layergen.manifest.model import Manifest
+from layergen.manifest.software import Source
+
+
+@dataclass(frozen=True)
+class Pin:
+    app: str
+    reference: str
+    commit: str
+
+
+def pins(manifest: Manifest, *, update: bool) -> Iterator[Pin]:
+    for name, app in manifest.apps.items():
+        source = app.source
+        if source.git and (not _is_pinned(source) or (update and source.branch and not source.tag)):
+            tag = source.tag or (None if _is_pinned(source) else source.rev)
+            reference = tag or source.branch or "HEAD"
+            # An annotated tag is an object of its own; ^{} is the commit behind it.
+            tags = [f"refs/tags/{reference}^{{}}", f"refs/tags/{reference}"]
+            names = (
+                [*tags, f"refs/heads/{reference}"] if tag else [f"refs/heads/{reference}" if source.branch else "HEAD"]
+            )
+            found = git.remote_references(source.git, names)
+            if not found:
+                hint = "a commit must be given with all 40 digits" if re.fullmatch(r"[0-9a-f]+", reference) else ""
+                raise BadInput(f"apps.{name}: {source.git} has no {'tag' if tag else 'branch'} '{reference}'", hint)
+            if (commit := next(found[each] for each in names if each in found)) != source.rev:
+                yield Pin(name, reference, commit)
+
+
+def _is_pinned(source: Source) -> bool:
+    return re.fullmatch(r"[0-9a-f]{40}", source.rev or "") is not None
+
+
+def with_pin(text: str, pin: Pin) -> str:
+    node: Any = yaml.compose(text, yaml.BaseLoader)
+    for key in ("apps", pin.app, "source"):
+        node = next((value for name, value in node.value if name.value == key), None)
+        if node is None:
+            raise BadInput(f"the source of '{pin.app}' comes from a merge key", f"add 'rev: {pin.commit}' yourself")
+    entries = {key.value: (key, value) for key, value in node.value}
+    key, value = entries.get("rev") or node.value[-1]
+    start, end = value.start_mark.index, value.end_mark.index
+    if "rev" in entries and (value.value != pin.reference or "tag" in entries):
+        return f"{text[:start]}{' ' * (start == end)}{pin.commit}{text[end:]}"
+    if "rev" in entries:  # It held a tag, whose name is worth keeping.
+        first, last = key.start_mark.index, key.end_mark.index
+        text = text[:first] + "tag".ljust(last - first) + text[last:]
+    if node.flow_style:
+        return f"{text[:end]}, rev: {pin.commit}{text[end:]}"
+    line_end = re.compile(r"\r?\n|\Z").search(text, end)
+    assert line_end
+    newline = "\r\n" if "\r\n" in text else "\n"
+    return (
+        f"{text[: line_end.start()]}{newline}{' ' * key.start_mark.column}rev: {pin.commit}{text[line_end.start() :]}"
+    )

@@ -1,0 +1,148 @@
+"""The manifest's sections for software of the user's own: apps, services and files."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BeforeValidator, PlainValidator, model_validator
+
+from layergen.document import Many, Section, about, invalid
+from layergen.manifest.license import LicenseOrId
+from layergen.manifest.values import (
+    Arguments,
+    File,
+    Folded,
+    Line,
+    Name,
+    Packages,
+    Words,
+    existing_path,
+    file_of,
+    matching,
+    shorthand,
+)
+
+Build = Literal["cmake", "meson", "make", "autotools", "python", "module", "none"]
+# The image mounts over these, or must have them empty.
+_VOLATILE = re.compile(r"/(?:dev|proc|sys|run|tmp|var/(?:volatile|run|tmp|log|lock))(?:/|$)")
+
+
+def _target_path(text: str) -> str:
+    if not text.startswith("/") or ".." in text.split("/"):
+        raise invalid(f"{text!r} is no absolute path on the target", "start it with /, and leave out '..'")
+    path = posixpath.normpath("/" + text.lstrip("/"))
+    if _VOLATILE.match(path):
+        raise invalid(f"{path} does not outlast a boot, so nothing can be installed there")
+    return path.rstrip("/") + "/" * text.endswith("/")
+
+
+def _mode(text: str) -> str:
+    if not (digits := re.fullmatch(r"(?:0o?)?([0-7]{3,4})", text)):
+        raise invalid(f"{text!r} is no octal mode", "write it like 0755")
+    return digits[1].zfill(4)
+
+
+TargetPath = Annotated[Line, AfterValidator(_target_path)]
+Mode = Annotated[str, AfterValidator(_mode)]
+FileOrFolder = Annotated[
+    Path, PlainValidator(lambda given, info: existing_path(given, info, "file or folder"), json_schema_input_type=str)
+]
+Reference = Annotated[str, matching(r"\w[-\w.+/@]*", "the name of a branch, a tag or a commit")]
+
+
+class Source(Section):
+    path: FileOrFolder | None = about("A folder, or an archive. May be given in place of this map.")
+    git: Annotated[str, matching(r"[\w/][-\w.+/:@~%]*", "a git URL")] | None = about("A repository.")
+    branch: Reference | None = about("The branch that holds the commit.")
+    tag: Reference | None = about("The tag that the commit was pinned from.")
+    rev: Reference | None = about("The commit. 'layergen pin' fills it in.")
+    url: Annotated[str, matching(r"(?:https?|ftp)://[-\w.+/:@~%?=&,]+", "a plain URL")] | None = about("An archive.")
+    sha256: Annotated[str, Folded, matching(r"[0-9a-f]{64}", "a SHA-256 in hex")] | None = about("Of the archive.")
+
+    @model_validator(mode="after")
+    def _is_one_kind(self) -> Source:
+        kinds = ({"path"}, {"git", "branch", "tag", "rev"}, {"url", "sha256"})
+        if not (self.path or self.git or self.url) or not any(self.model_fields_set <= keys for keys in kinds):
+            raise invalid("a source is a folder, {git, branch, rev} or {url, sha256}")
+        return self
+
+
+class BuiltFile(Section):
+    source: Line = about("Relative to the build's output, or else to the source.", ...)
+    mode: Mode | None = about("Default: as it is.")
+
+
+def _options(given: Any) -> Any:
+    return [f"{key}={value}" for key, value in given.items()] if isinstance(given, dict) else given
+
+
+class App(Section):
+    source: Annotated[Source, shorthand("path", Source)] = about("A folder, an archive, a repository or a URL.", ...)
+    build: Annotated[Build, Folded] | None = about("Left out, it is recognised in a folder.")
+    options: Annotated[
+        Arguments, BeforeValidator(_options, json_schema_input_type=str | list[str] | dict[str, Any])
+    ] = about("For the build system: arguments, or a map of its variables.", ())
+    patches: Many[File] = about("Applied in order.", ())
+    depends: Annotated[tuple[Annotated[str, matching(r"\w[-\w.+/]*", "a recipe")], ...], Words] = about(
+        "Recipes that it builds against.", ()
+    )
+    rdepends: Packages = about("Packages that it needs to run.", ())
+    license: LicenseOrId | None = about("Default: the manifest's.")
+    cuda: bool = about("Build with CUDA, on Jetson.", False)
+    files: dict[TargetPath, Annotated[BuiltFile, shorthand("source", BuiltFile)]] = about(
+        "For a build with no install step: what goes where.", {}
+    )
+    install: bool = about("Put it into the image.", True)
+
+
+def _policy(given: Any) -> Any:
+    return {"true": "always", "yes": "always", "false": "no", "never": "no"}.get(str(given).lower(), given)
+
+
+class Service(Section):
+    command: Arguments = about("The program and its arguments. No shell reads it.", ())
+    user: Annotated[str, matching(r"[a-z_][-a-z0-9_]{0,31}", "a user's name")] = about("Made if need be.", "root")
+    restart: Annotated[
+        Literal["no", "on-failure", "always"], BeforeValidator(_policy, json_schema_input_type=str | bool)
+    ] = about("no, on-failure or always.", "on-failure")
+    environment: dict[Annotated[str, matching(r"[A-Za-z_]\w*", "a variable's name")], Line] = about(
+        "Its variables.", {}
+    )
+    after: Annotated[tuple[Annotated[str, matching(r"\w[-\w.@:]*", "a unit")], ...], Words] = about(
+        "Units to start first.", ()
+    )
+    overlay: Name | None = about("An overlay to load first.")
+    unit: Annotated[Path, file_of(".service")] | None = about("A systemd unit of your own, in place of all the above.")
+    install: bool = about("Put it into the image.", True)
+
+    @model_validator(mode="after")
+    def _is_described_once(self) -> Service:
+        if self.unit and (others := self.model_fields_set - {"unit", "install"}):
+            raise invalid(f"beside 'unit', '{min(others)}' has no effect", "set it in the unit")
+        if not self.unit and not self.command:
+            raise invalid("a service needs a 'command' or a 'unit'")
+        if self.command and not re.fullmatch(r"/.*[^/]|\w[-\w.+]*", self.command[0]):
+            raise invalid(f"{self.command[0]!r} is neither an absolute path nor the name of a program")
+        if operators := {"|", "||", "&&", ";", ">", ">>", "<", "&"}.intersection(self.command):
+            raise invalid(
+                f"no shell reads the command, so '{min(operators)}' would be an argument", "write sh -c '...'"
+            )
+        return self
+
+
+class TargetFile(Section):
+    source: FileOrFolder | None = about("A file or a folder. May be given in place of this map.")
+    mode: Mode | None = about("Default: 0755 for a program or a script, else 0644.")
+    link: Line | None = about("What a symbolic link points to.")
+
+    @model_validator(mode="after")
+    def _is_one_kind(self) -> TargetFile:
+        if bool(self.source) == bool(self.link) or (self.link and self.mode):
+            raise invalid("an entry is a path, {source, mode} or {link}")
+        return self
+
+
+TargetFiles = dict[TargetPath, Annotated[TargetFile, shorthand("source", TargetFile)]]

@@ -1,0 +1,113 @@
+"""`devicetree`, `kernel` and `uboot`: appends to the BSP's recipes, beside the project's own.
+
+They act only under an override that the fragment switches on, so merely adding the layer changes nothing.
+"""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+from layergen.diagnostics import Location, short
+from layergen.fpga.devicetree import included_by, read_source
+from layergen.fpga.files import Unreadable
+from layergen.manifest.system import Bootloader
+from layergen.manifest.target import Target
+from layergen.manifest.values import slug
+from layergen.project.base import RECIPES
+from layergen.project.kconfig import config_line
+from layergen.render.conf import operation
+from layergen.render.layer import File, Layer
+from layergen.render.template import fill, header
+
+
+def render(target: Target, layer: Layer) -> None:
+    manifest, facts = target.manifest, target.facts
+    _configure("kernel", manifest.kernel, "virtual/kernel", facts.kernel, target, layer)
+    _configure("uboot", manifest.uboot, "virtual/bootloader", facts.uboot, target, layer)
+    if manifest.devicetree:
+        _extend_tree(target, layer)
+    if manifest.kernel.cmdline and not target.is_petalinux:
+        place = target.at("kernel", "cmdline")
+        if facts.cmdline:
+            layer.configure(
+                "The kernel's command line", operation(facts.cmdline, "append", manifest.kernel.cmdline), place
+            )
+        else:
+            hint = "set it in the boot loader's script, or in the kickstart file"
+            layer.reject(place, f"the BSP of {target} has no variable for the kernel's command line", hint)
+
+
+def _add_append(
+    key: str, recipe: str, files: dict[str, str | Path], target: Target, layer: Layer, **values: object
+) -> None:
+    folder, origin, switch = f"{RECIPES}/{target.name}-{key}", target.at(key), f"layergen-{target.name}"
+    for staged, content in files.items():
+        layer.add(f"{folder}/files/{staged}", File(content, origin))
+    sources = list(dict.fromkeys(staged.partition("/")[0] for staged in files))
+    template = "devicetree" if key == "devicetree" else "sources"
+    text = fill(f"{RECIPES}/appends/{template}.bbappend", target, switch=switch, sources=sources, **values)
+    layer.add(f"{folder}/{recipe}.bbappend", File(text, origin))
+    comment = "Switches this manifest's appends on"
+    if comment not in layer.conf:
+        layer.configure(comment, operation("OVERRIDES", "append", switch), origin)
+
+
+def _configure(key: str, part: Bootloader, virtual: str, usual: str, target: Target, layer: Layer) -> None:
+    prefix = f"{target.name}-{key}"
+    files: dict[str, str | Path] = {f"{prefix}-{n:04}.patch": path for n, path in enumerate(part.patches, 1)}
+    files |= {f"{prefix}-{n}.cfg": path for n, path in enumerate(part.fragments, 1)}
+    if part.config:
+        lines = (config_line(symbol, value) for symbol, value in part.config.items())
+        files[f"{prefix}.cfg"] = "\n".join([header(target), *lines, ""])
+    if not files:
+        return
+    of_project = target.project.configuration().get(f"PREFERRED_PROVIDER_{virtual}") if target.project else ""
+    recipe = target.manifest.conf.providers.get(virtual) or of_project or usual
+    if not recipe or slug(recipe) != recipe:
+        message = f"layergen knows no {'kernel' if key == 'kernel' else 'U-Boot'} recipe for {target}"
+        layer.reject(target.at(key), message, f"if it has one, name it: conf: {{providers: {{{virtual}: RECIPE}}}}")
+        return
+    unpacked = "${WORKDIR}" if target.release.series.unpack == "workdir" else "${UNPACKDIR}"
+    fragments = [f"{unpacked}/{name}" for name in files if name.endswith(".cfg")]
+    variable = target.facts.kernel_fragments if key == "kernel" and recipe == usual and fragments else ""
+    _add_append(key, f"{recipe}_%", files, target, layer, variable=variable, fragments=fragments)
+
+
+def _extend_tree(target: Target, layer: Layer) -> None:
+    """The sources keep their names, by which they may include each other, inside one folder of ours."""
+    if not target.facts.devicetree:
+        hint = "change the tree in the kernel's source, with kernel.patches"
+        layer.reject(
+            target.at("devicetree"), f"the BSP of {target} has no recipe that takes additions to its device tree", hint
+        )
+        return
+    folder, given = f"{target.name}-devicetree", target.manifest.devicetree
+    included = {path: source for source in given for path in included_by(source)}
+    files: dict[str, str | Path] = {}
+    tops: list[str] = []
+    for index, source in enumerate(given):
+        _check_source(source, target.at("devicetree", index), layer)
+        if source not in included and source.suffix != ".h":
+            tops.append(f"{folder}/{len(tops) + 1}-{slug(source.stem)}.dtsi")
+            files[tops[-1]] = source
+    for path, source in included.items():
+        relative = os.path.relpath(path, source.parent)
+        if relative.startswith("../") or files.setdefault(f"{folder}/{relative}", path) != path:
+            layer.reject(
+                target.at("devicetree"),
+                f"{short(source)} includes {relative}",
+                "keep includes in or below its folder, under names of their own",
+            )
+    files[f"{folder}.dtsi"] = "".join(f'#include "{name}"\n' for name in tops)
+    _add_append("devicetree", target.facts.devicetree, files, target, layer, top=f"{folder}.dtsi")
+
+
+def _check_source(source: Path, place: Location, layer: Layer) -> None:
+    try:
+        if read_source(source).first_line(r"^\s*/plugin/"):
+            layer.reject(
+                place, f"{short(source)} is an overlay, and cannot be part of the base tree", "move it to 'overlays'"
+            )
+    except Unreadable as error:
+        layer.reject(place, f"{short(source)} {error.message}", error.hint)

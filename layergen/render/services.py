@@ -1,0 +1,79 @@
+"""`services`: a systemd unit and a SysV script each. The core's classes keep the one that the image runs."""
+
+from __future__ import annotations
+
+import re
+
+from layergen.catalog.history import history, replacement
+from layergen.diagnostics import suggest
+from layergen.manifest.software import Service
+from layergen.manifest.target import Target
+from layergen.project.base import RECIPES
+from layergen.render.layer import File, Layer
+from layergen.render.license import licensing
+from layergen.render.template import fill
+
+
+def _unit_word(text: str) -> str:
+    """systemd expands % everywhere, and has escapes of its own inside quotes."""
+    text = text.replace("%", "%%")
+    return text if re.fullmatch(r"[-\w.,:=/@+%]+", text) else '"' + re.sub(r'["\\]', r"\\\g<0>", text) + '"'
+
+
+def render(target: Target, layer: Layer) -> None:
+    for name, service in target.manifest.services.items():
+        # A service is usually called after its app, whose recipe then has that name already.
+        package = f"{name}-service" if name in layer.recipes else name
+        origin, files = target.at("services", name), f"{RECIPES}/{package}/files"
+        sources = {f"{name}.service": service.unit or _unit(name, service, target)}
+        layer.claim(f"/lib/systemd/system/{name}.service", origin)
+        if not service.unit:
+            sources[f"{name}.init"] = fill(
+                f"{RECIPES}/service/files/init",
+                target,
+                name=name,
+                service=service,
+                environment=[f"{key}={value}" for key, value in service.environment.items()],
+            )
+            layer.claim(f"/etc/init.d/{name}", origin)
+        for staged, content in sources.items():
+            layer.add(f"{files}/{staged}", File(content, origin))
+        text = fill(
+            f"{RECIPES}/service/service.bb",
+            target,
+            name=name,
+            service=service,
+            sources=[f"file://{staged};subdir=${{BP}}" for staged in sources],
+            needs=[*[name] * (name in target.manifest.apps), *_loader(name, service, target, layer)],
+            features_check=replacement(history().classes, "features_check", target.release) or "features_check",
+            license=licensing(target.manifest.license, files, target, layer, ".license"),
+        )
+        layer.add(f"{RECIPES}/{package}/{package}_1.0.bb", File(text, origin))
+        if service.install:
+            layer.installs[package] = origin
+
+
+def _unit(name: str, service: Service, target: Target) -> str:
+    program, *arguments = service.command
+    after = [unit if "." in unit else f"{unit}.service" for unit in service.after]
+    return fill(
+        f"{RECIPES}/service/files/unit.service",
+        target,
+        name=name,
+        service=service,
+        after=[*after, *["dfx-mgr.service"] * bool(service.overlay)],
+        command=" ".join([_unit_word(program), *(_unit_word(word.replace("$", "$$")) for word in arguments)]),
+        environment=[_unit_word(f"{key}={value}") for key, value in service.environment.items()],
+    )
+
+
+def _loader(name: str, service: Service, target: Target, layer: Layer) -> list[str]:
+    if service.overlay is None:
+        return []
+    place, overlays = target.at("services", name, "overlay"), target.manifest.overlays
+    if not target.facts.loader:
+        layer.reject(place, f"{target} has no dfx-mgr to load an overlay with")
+    elif service.overlay not in overlays and service.overlay not in target.manifest.packages:
+        hint = suggest(service.overlay, overlays) if overlays else "list a vendor's overlay under 'packages'"
+        layer.reject(place, f"the manifest has no overlay '{service.overlay}'", hint)
+    return [service.overlay, target.facts.loader]

@@ -1,0 +1,109 @@
+"""The user's folders: which files go into the layer, and what builds them."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from layergen.catalog.releases import Release
+from layergen.diagnostics import Location, short
+from layergen.manifest.software import Build
+from layergen.project import project_at
+from layergen.project.base import RECORDS
+from layergen.render.layer import Layer
+
+ARCHIVE = re.compile(r"\.(?:tar(?:\.(?:gz|bz2|xz|zst))?|tgz|tbz2?|txz|zip|deb|ipk)$")
+_NEVER = {".git", "__pycache__", ".DS_Store", RECORDS}
+_OUTPUT = re.compile(
+    r".*\.(?:o|ko|lo|mod|mod\.c|pyc|egg-info)|\..*\.cmd|Module\.symvers|modules\.order|CMakeCache\.txt|CMakeFiles"
+    r"|autom4te\.cache|config\.(?:status|log)|\.deps|\.libs|\.tmp_versions|\.cache|\.tox|\.\w+_cache"
+)
+_MARKS_OUTPUT = ("CMakeCache.txt", "meson-private", "config.status", "pyvenv.cfg")
+_BUILD_FILES: dict[str, Build] = {
+    "CMakeLists.txt": "cmake",
+    "meson.build": "meson",
+    "configure.ac": "autotools",
+    "configure.in": "autotools",
+    "pyproject.toml": "python",
+    "setup.py": "python",
+    "Kbuild": "module",
+    "Makefile": "make",
+    "makefile": "make",
+    "GNUmakefile": "make",
+}
+_BACKENDS = {"flit_core": "python_flit_core", "poetry": "python_poetry_core", "hatchling": "python_hatchling"}
+
+
+def is_executable(path: Path) -> bool:
+    return bool(path.stat().st_mode & 0o100)
+
+
+def first_line(path: Path) -> bytes:
+    with path.open("rb") as stream:
+        return stream.readline(256)
+
+
+def files_below(
+    folder: Path,
+    origin: Location,
+    layer: Layer,
+    skip: Callable[[Path], bool] | None = None,
+    above: tuple[Path, ...] = (),
+) -> Iterator[Path]:
+    """In a fixed order, through links, and never into a project or a layer that layergen wrote."""
+    above = (*above, folder.resolve())
+    for path in sorted(folder.iterdir()):
+        if path.name in _NEVER or (skip and skip(path)):
+            continue
+        if os.path.isfile(path):
+            yield path
+        elif not os.path.isdir(path):
+            layer.reject(origin, f"{short(path)} is a dangling link, or no regular file", "mend or remove it")
+        elif path.resolve() in above:
+            layer.reject(origin, f"{short(path)} links to a folder that holds it", "remove the link")
+        elif not os.path.isdir(path / RECORDS) and not project_at(path):
+            yield from files_below(path, origin, layer, skip, above)
+
+
+def app_files(folder: Path, origin: Location, layer: Layer, *, prebuilt: bool) -> list[Path]:
+    """Without what a build on the host has left: make would take it for up to date."""
+
+    def is_output(path: Path) -> bool:
+        if _OUTPUT.fullmatch(path.name) or path.name == "compile_commands.json":
+            return True
+        if os.path.isdir(path):
+            is_pythons = path.name in ("build", "dist") and path.parent == folder and recognise(folder) == "python"
+            return is_pythons or any(os.path.exists(path / mark) for mark in _MARKS_OUTPUT)
+        # A library may be a vendor's, to link against. A program is the host's.
+        return os.path.isfile(path) and "." not in path.name and first_line(path).startswith(b"\x7fELF")
+
+    files = list(files_below(folder, origin, layer, None if prebuilt else is_output))
+    if not files:
+        layer.reject(origin, f"{short(folder)} is empty")
+    return files
+
+
+def recognise(folder: Path) -> Build | None:
+    name = next((name for name in _BUILD_FILES if (folder / name).is_file()), None)
+    if (
+        name
+        and _BUILD_FILES[name] == "make"
+        and re.search(rb"^\s*obj-(m|\$)", (folder / name).read_bytes(), re.MULTILINE)
+    ):
+        return "module"
+    return _BUILD_FILES[name] if name else None
+
+
+def python_class(folder: Path | None, release: Release) -> str:
+    if folder is None or not folder.is_dir():
+        return "python_setuptools_build_meta" if release.within("kirkstone", None) else "setuptools3"
+    project = folder / "pyproject.toml"
+    backend = re.search(
+        r"build-backend\s*=\s*['\"](\w+)", project.read_text(errors="replace") if project.is_file() else ""
+    )
+    if backend and backend[1] in _BACKENDS:
+        return _BACKENDS[backend[1]]
+    is_modern = (backend and release.within("kirkstone", None)) or not (folder / "setup.py").is_file()
+    return "python_setuptools_build_meta" if is_modern else "setuptools3"

@@ -1,0 +1,86 @@
+"""A manifest with every kind of app, service and file, under names that are hard to quote."""
+
+import hashlib
+import io
+import subprocess
+import tarfile
+from pathlib import Path
+
+from tests.support.cli import manifest, write, write_tree
+
+ODD = 'it\'s "${@odd}" $HOME %n `id`'
+FOLDERS = {
+    "cmake": {"CMakeLists.txt": "project(a)"},
+    "meson": {"meson.build": "project('a')"},
+    "autotools": {"configure.ac": "AC_INIT"},
+    "python": {"setup.py": ""},
+    "module": {"Makefile": "obj-m := a.o\n"},
+    "make": {"Makefile": "all:\ninstall: all\n"},
+}
+
+
+def archive(path, files):
+    with tarfile.open(path, "w:gz") as tar:
+        for name, text in files.items():
+            entry = tarfile.TarInfo(name)
+            entry.size, entry.mode = len(text), 0o755
+            tar.addfile(entry, io.BytesIO(text.encode()))
+    return hashlib.sha256(Path(path).read_bytes()).hexdigest()
+
+
+def repository(path):
+    def git(*arguments):
+        return subprocess.run(
+            ["git", "-C", path, *arguments], check=True, capture_output=True, text=True
+        ).stdout.strip()
+
+    write(f"{path}/CMakeLists.txt", "project(a)\n")
+    git("init", "-q", "-b", "main")
+    git("add", ".")
+    git("commit", "-qm", "First")
+    git("tag", "-a", "-m", "A release", "v1.0")
+    git("commit", "-q", "--allow-empty", "-m", "Second")
+    return git("rev-parse", "HEAD~"), git("rev-parse", "HEAD")
+
+
+def every_kind(**keys):
+    for kind, files in FOLDERS.items():
+        write_tree(kind, files)
+    write_tree("etc", {"plain.conf": "a=1\n", f"deep/{ODD}": "odd\n"})
+    write_tree(
+        ".", {"run": "#!/usr/bin/env python3\n", "EULA": "Terms\n", "own.service": "[Service]\nExecStart=/bin/true\n"}
+    )
+    write("fix.patch", "Upstream-Status: Pending\n\n--- /dev/null\n+++ b/patched\n@@ -0,0 +1 @@\n+yes\n")
+    archive("tool.tar.gz", {"tool-7.3/bin/tool": "built"})
+    archive("tree.tar.gz", {"usr/bin/tree-tool": "built"})
+    sha256, (_, commit) = archive("remote.tar.gz", {"v2/meson.build": ""}), repository("repository")
+    odd = ODD.replace("'", "''")
+    body = "".join(f"  test-{kind}: {{source: {kind}}}\n" for kind in FOLDERS)
+    return manifest(
+        f"""\
+license: {{name: Acme, file: EULA}}
+apps:
+{body}\
+  test-git:
+    source: {{git: {Path("repository").absolute()}, branch: main, rev: {commit}}}
+    build: cmake
+    patches: fix.patch
+  test-url:
+    source: {{url: "https://example.com/v2.tar.gz", sha256: {sha256}}}
+    build: meson
+    options: {{a: '{odd}'}}
+  test-tool: {{source: tool.tar.gz, files: {{/opt/tool/: {{source: bin/tool, mode: 0750}}}}}}
+  test-tree: {{source: tree.tar.gz, build: none}}
+services:
+  test-cmake: {{command: [/bin/echo, '{odd}', 'back\\'], environment: {{A: '{odd}'}}}}
+  test-user: {{command: sleep 60, user: demo, restart: no, after: network-online.target}}
+  test-own: {{unit: own.service}}
+files:
+  /etc/demo: etc
+  /lib/demo/: {{source: run, mode: 0700}}
+  /usr/bin/run: run
+  /usr/include/demo.h: {{link: '../{odd}'}}
+""",
+        name="test",
+        **keys,
+    )
