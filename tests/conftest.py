@@ -13,7 +13,14 @@ settings.load_profile("seeded")
 def clean_surroundings(tmp_path, monkeypatch):
     """Each test works in an empty folder, with none of the developer's settings."""
     monkeypatch.chdir(tmp_path)
-    for name in ("LAYERGEN_PROJECT", "LAYERGEN_WRAP", "PETALINUX", "PETALINUX_VER"):
+    for name in (
+        "LAYERGEN_PROJECT",
+        "LAYERGEN_WRAP",
+        "LAYERGEN_SDK",
+        "PETALINUX",
+        "PETALINUX_VER",
+        "OECORE_NATIVE_SYSROOT",
+    ):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", "/dev/null")
     for role in ("AUTHOR", "COMMITTER"):

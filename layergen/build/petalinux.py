@@ -96,6 +96,10 @@ class PetaLinuxBuilder(Builder):
             steps.append(Command("Compress", shell_line(*_COMPRESSORS[image.wic.compress], "--keep", "--force", _CARD)))
         return [*steps, Action("check the image's package list", self._check_contents)]
 
+    def sdk(self, folder: Path) -> list[Step]:
+        install = Command("Install the SDK", shell_line(f"{_IMAGES}/sdk.sh", "-y", "-d", folder))
+        return [Command("Build the SDK", "petalinux-build --sdk"), install]
+
     def artifacts(self, values: Values) -> list[Artifact]:
         compress = self.target.manifest.image.wic.compress
         return [sd_card(self.root / (_CARD if compress == "none" else f"{_CARD}.{compress}"))]

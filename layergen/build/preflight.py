@@ -13,10 +13,9 @@ from layergen.manifest.target import Target
 from layergen.render.layer import Layer
 
 
-def preflight(target: Target, layer: Layer, *, for_real: bool) -> Iterator[Finding]:
+def preflight(target: Target, layer: Layer) -> Iterator[Finding]:
     """A fault in a file that is not the manifest's only warns: the project may have built with it for years."""
-    for finding in lint_rendered(target, layer, resolve_names=target.project is not None):
-        yield replace(finding, severity="error") if finding.rule == "stand-in" and for_real else finding
+    yield from lint_rendered(target, layer, resolve_names=target.project is not None)
     if target.project:
         folder = layer_folder(target, target.project)
         ours = {folder / name for name, file in layer.files.items() if not file.shared}

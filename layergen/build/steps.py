@@ -94,6 +94,10 @@ class Builder(ABC):
     def package(self) -> list[Step]: ...
 
     @abstractmethod
+    def sdk(self, folder: Path) -> list[Step]:
+        """Build the image's SDK, and install it there."""
+
+    @abstractmethod
     def artifacts(self, values: Values) -> list[Artifact]: ...
 
     def argv(self, command: Command, values: Values) -> list[str]:

@@ -10,7 +10,7 @@ from pathlib import Path
 from layergen.apply.jobs import kas_command, kas_include_path, layer_folder
 from layergen.bitbake.syntax import read_text
 from layergen.build.goal import Goal
-from layergen.build.steps import Action, Artifact, Builder, Command, Step, Values, shell_line
+from layergen.build.steps import Action, Artifact, Builder, Command, Step, Unquoted, Values, shell_line
 from layergen.diagnostics import BadInput, Finding, ToolFailed, short
 from layergen.project import Project, YoctoBuild
 from layergen.render.fragment import fragment_path
@@ -61,6 +61,20 @@ class YoctoBuilder(Builder):
 
     def package(self) -> list[Step]:
         return [step for goal in self._goals for step in (*goal.ask(), *goal.repackage(), goal.check_contents())]
+
+    def sdk(self, folder: Path) -> list[Step]:
+        goal = self._goals[0]
+        bitbake, installer = ["bitbake", *goal.options], Unquoted('"$SDK_DEPLOY/$TOOLCHAIN_OUTPUTNAME.sh"')
+        return [
+            *self._check_kas(),
+            Command(
+                "Ask BitBake about the SDK",
+                shell_line(*bitbake, "-e", goal.image),
+                ("SDK_DEPLOY", "TOOLCHAIN_OUTPUTNAME"),
+            ),
+            Command("Build the SDK", shell_line(*bitbake, "-c", "populate_sdk", goal.image)),
+            Command("Install the SDK", shell_line(installer, "-y", "-d", folder)),
+        ]
 
     def artifacts(self, values: Values) -> list[Artifact]:
         return [goal.artifact(values) for goal in self._goals]

@@ -96,3 +96,8 @@ tidl:
       unverified: the names are those of meta-edgeai for scarthgap
     - when: {boards: [ti-k3], since: scarthgap, until: scarthgap}
       packages: [ti-tidl, ti-tidl-osrt, ti-edgeai-firmware]
+
+debug:
+  summary: What 'layergen debug' and 'deploy --profile' need on the board, besides an ssh server
+  cases:
+    - packages: [gdbserver, perf]

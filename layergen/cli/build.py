@@ -1,8 +1,8 @@
 from __future__ import annotations
 
 import shlex
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import click
@@ -27,6 +27,8 @@ from layergen.cli.output import say, show_table, tell
 from layergen.cli.plans import tell_of_waiting
 from layergen.diagnostics import short
 from layergen.lint.engine import in_order
+from layergen.lint.rendered import refusing_stand_ins
+from layergen.manifest.target import Target
 from layergen.render import render
 
 
@@ -62,9 +64,18 @@ def command(request: Request, project: Path | None, dry_run: bool, wrap: list[st
       layergen build --wrap 'docker exec petalinux-2020.2' ~/old-project
     """
     target = request.target((optional_project if dry_run else required_project)(project))
+    with applied_builder(target, wrap, dry_run, ignore) as (builder, applying):
+        make_images(builder, [applying, *builder.build()], dry_run)
+
+
+@contextmanager
+def applied_builder(
+    target: Target, wrap: Sequence[str], dry_run: bool, ignore: Sequence[str] = ()
+) -> Iterator[tuple[Builder, Step]]:
+    """A builder that has passed the preflight, and the step that applies the manifest and then holds the project."""
     layer = render(target)
-    findings = preflight(target, layer, for_real=not dry_run)
-    stop_at_errors(in_order(finding for finding in findings if finding.rule not in ignore))
+    findings = in_order(finding for finding in preflight(target, layer) if finding.rule not in ignore)
+    stop_at_errors(findings if dry_run else refusing_stand_ins(findings))
     builder = builder_for(target, layer, wrap)
     with ExitStack() as stack:
 
@@ -72,24 +83,31 @@ def command(request: Request, project: Path | None, dry_run: bool, wrap: list[st
             apply(target, layer, "write")
             stack.enter_context(locked([builder.root], tell_of_waiting, to_write=False))
 
-        run(builder, [Action("apply the manifest to the project", apply_and_hold), *builder.build()], dry_run)
+        yield builder, Action("apply the manifest to the project", apply_and_hold)
 
 
 def _sized(path: Path) -> str:
     return f"{short(path)} ({path.stat().st_size / (1 << 20):,.1f} MiB)"
 
 
-def run(builder: Builder, steps: Sequence[Step], dry_run: bool) -> None:
+def run_steps(builder: Builder, steps: Sequence[Step], dry_run: bool) -> Values:
     if dry_run:
         tell(f"For {builder.target}, after checking the host and the tools, layergen would run:")
         say("\n".join(builder.script(steps)))
-        return
+        return {}
     from layergen.cli.progress import BuildProgress
 
     with BuildProgress() as progress:
         runner = Runner(builder, progress)
         runner.run([*host_checks(builder), *steps])
-    artifacts = builder.artifacts(runner.values)
+    return runner.values
+
+
+def make_images(builder: Builder, steps: Sequence[Step], dry_run: bool) -> None:
+    values = run_steps(builder, steps, dry_run)
+    if dry_run:
+        return
+    artifacts = builder.artifacts(values)
     if builder.target.variants and not builder.target.is_petalinux:
         show_table(
             ("Variant", "HAL", "Artifact", "Flash"), ((a.variant, a.hal, _sized(a.path), a.flash) for a in artifacts)

@@ -8,7 +8,7 @@ import click
 from layergen.apply.jobs import applying
 from layergen.apply.planner import make_plan
 from layergen.build import builder_for
-from layergen.cli.build import run, tool_options
+from layergen.cli.build import make_images, tool_options
 from layergen.cli.options import Request, optional_project, required_project, stop_at_errors
 from layergen.diagnostics import Finding, Location
 from layergen.manifest.target import Target
@@ -31,7 +31,7 @@ def command(request: Request, project: Path | None, dry_run: bool, wrap: list[st
     if target.project:
         stop_at_errors(list(_drift(target, layer, target.project)))
     builder = builder_for(target, layer, wrap)
-    run(builder, builder.package(), dry_run)
+    make_images(builder, builder.package(), dry_run)
 
 
 def _drift(target: Target, layer: Layer, project: Project) -> Iterator[Finding]:

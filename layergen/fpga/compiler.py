@@ -10,6 +10,7 @@ from pathlib import Path
 
 from layergen.diagnostics import Location
 
+CPP_FLAGS = ("-nostdinc", "-undef", "-D__DTS__", "-x", "assembler-with-cpp")
 _SECONDS = 20
 _PLACED = re.compile(
     r"(?:Lexical error: |Error: |ERROR: )?(?P<file>/[^\n]*?):(?P<line>\d+)[-.:\d]* ?(?P<text>.*(?:rror|ERROR).*|.*)"
@@ -24,11 +25,7 @@ def first_error(source: Path, include_folders: Sequence[Path]) -> tuple[Location
     try:
         if shutil.which("cpp"):
             flags = [
-                "-nostdinc",
-                "-undef",
-                "-D__DTS__",
-                "-x",
-                "assembler-with-cpp",
+                *CPP_FLAGS,
                 *(f"-I{folder}" for folder in folders),
             ]
             expanded = subprocess.run(

@@ -40,6 +40,11 @@ def lint_rendered(
     return in_order(unwaived([*layer.findings, *(_traced(finding, by_path) for finding in findings)]))
 
 
+def refusing_stand_ins(findings: Sequence[Finding]) -> list[Finding]:
+    """For what really goes to a board."""
+    return [replace(finding, severity="error") if finding.rule == "stand-in" else finding for finding in findings]
+
+
 def _stage(path: Path, file: File) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     if isinstance(file.content, Path):

@@ -15,7 +15,7 @@ from layergen.document import Many, Section, about, invalid
 from layergen.fpga.dpu import is_fingerprint, read_arch
 from layergen.fpga.files import Unreadable
 from layergen.manifest.license import License, LicenseOrId
-from layergen.manifest.software import App, Service, TargetFiles
+from layergen.manifest.software import App, Sdk, Service, TargetFiles
 from layergen.manifest.system import Bootloader, Kernel, PetaLinux
 from layergen.manifest.values import (
     Arguments,
@@ -211,3 +211,4 @@ class Manifest(Section):
     kernel: Kernel = Field(default_factory=Kernel.model_construct, description="Changes to the kernel.")
     uboot: Bootloader = Field(default_factory=Bootloader.model_construct, description="Changes to U-Boot.")
     petalinux: PetaLinux = Field(default_factory=PetaLinux.model_construct, description="PetaLinux's menus.")
+    sdk: Sdk = Field(default_factory=Sdk.model_construct, description="For sdk, deploy and debug.")

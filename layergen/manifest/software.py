@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import posixpath
 import re
 from pathlib import Path
@@ -15,6 +16,7 @@ from layergen.manifest.values import (
     Arguments,
     File,
     Folded,
+    Folder,
     Line,
     Name,
     Packages,
@@ -50,6 +52,7 @@ Mode = Annotated[str, AfterValidator(_mode)]
 FileOrFolder = Annotated[
     Path, PlainValidator(lambda given, info: existing_path(given, info, "file or folder"), json_schema_input_type=str)
 ]
+Environment = dict[Annotated[str, matching(r"[A-Za-z_]\w*", "a variable's name")], Line]
 Reference = Annotated[str, matching(r"\w[-\w.+/@]*", "the name of a branch, a tag or a commit")]
 
 
@@ -108,9 +111,7 @@ class Service(Section):
     restart: Annotated[
         Literal["no", "on-failure", "always"], BeforeValidator(_policy, json_schema_input_type=str | bool)
     ] = about("no, on-failure or always.", "on-failure")
-    environment: dict[Annotated[str, matching(r"[A-Za-z_]\w*", "a variable's name")], Line] = about(
-        "Its variables.", {}
-    )
+    environment: Environment = about("Its variables.", {})
     after: Annotated[tuple[Annotated[str, matching(r"\w[-\w.@:]*", "a unit")], ...], Words] = about(
         "Units to start first.", ()
     )
@@ -146,3 +147,16 @@ class TargetFile(Section):
 
 
 TargetFiles = dict[TargetPath, Annotated[TargetFile, shorthand("source", TargetFile)]]
+
+
+Program = Annotated[Line, AfterValidator(os.path.expanduser)]
+
+
+class Sdk(Section):
+    toolchain: File | None = about("A CMake toolchain file, in place of a Yocto SDK.")
+    sysroot: Folder | None = about("The target's root file system, on this machine.")
+    libraries: Many[Folder] = about("Further folders in which gdb finds the target's libraries.", ())
+    debugger: Program | None = about("Default: the SDK's gdb, else gdb-multiarch.")
+    debug_server: Line | None = about("On the board. Default: gdbserver.")
+    profiler: Arguments = about("On the board, with {output} for its result. Default: perf record.", ())
+    environment: Environment = about("For the app, on the board.", {})

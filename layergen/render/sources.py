@@ -15,7 +15,10 @@ from layergen.project.base import RECORDS
 from layergen.render.layer import Layer
 
 ARCHIVE = re.compile(r"\.(?:tar(?:\.(?:gz|bz2|xz|zst))?|tgz|tbz2?|txz|zip|deb|ipk)$")
-_NEVER = {".git", "__pycache__", ".DS_Store", RECORDS}
+SDK_FOLDER, GDB_SCRIPT = ".layergen-sdk", "layergen.gdb"
+_NEVER = {".git", "__pycache__", ".DS_Store", RECORDS, SDK_FOLDER}
+# These serve builds outside BitBake, and hold paths of this machine.
+_OF_THE_EDITOR = {".vscode", "CMakePresets.json", "CMakeUserPresets.json", "compile_commands.json", GDB_SCRIPT}
 _OUTPUT = re.compile(
     r".*\.(?:o|ko|lo|mod|mod\.c|pyc|egg-info)|\..*\.cmd|Module\.symvers|modules\.order|CMakeCache\.txt|CMakeFiles"
     r"|autom4te\.cache|config\.(?:status|log)|\.deps|\.libs|\.tmp_versions|\.cache|\.tox|\.\w+_cache"
@@ -71,7 +74,7 @@ def app_files(folder: Path, origin: Location, layer: Layer, *, prebuilt: bool) -
     """Without what a build on the host has left: make would take it for up to date."""
 
     def is_output(path: Path) -> bool:
-        if _OUTPUT.fullmatch(path.name) or path.name == "compile_commands.json":
+        if _OUTPUT.fullmatch(path.name) or path.name in _OF_THE_EDITOR:
             return True
         if os.path.isdir(path):
             is_pythons = path.name in ("build", "dist") and path.parent == folder and recognise(folder) == "python"

@@ -47,6 +47,7 @@ if tool == "petalinux-config":
     parser.add_argument("--silentconfig", action="store_true", required=True)
     parser.parse_args(arguments)
 elif tool == "petalinux-build":
+    parser.add_argument("--sdk", action="store_true")
     parser.parse_args(arguments)
     print("NOTE: Running task 1 of 2 (a.bb:do_fetch)")
     for name in (

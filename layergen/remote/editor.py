@@ -1,0 +1,80 @@
+"""Files that let an editor, or plain CMake and gdb, do what deploy and debug do."""
+
+from __future__ import annotations
+
+import json
+import shlex
+import shutil
+from pathlib import Path
+
+from layergen.remote.app import App
+from layergen.render.layer import File
+from layergen.render.sources import GDB_SCRIPT
+
+
+def editor_files(app: App) -> dict[Path, File]:
+    """CMakeUserPresets.json is left to the user, and to devtool."""
+    texts = {
+        "CMakePresets.json": json.dumps(_presets(app), indent=2),
+        ".vscode/launch.json": json.dumps(_launch(app), indent=2),
+        GDB_SCRIPT: _gdb_script(app),
+    }
+    return {
+        app.source / name: File(f"{text}\n", app.target.at("apps", app.name), shared=True)
+        for name, text in texts.items()
+    }
+
+
+def _presets(app: App) -> object:
+    options = dict(word.removeprefix("-D").partition("=")[::2] for word in app.options if word.startswith("-D"))
+    host = {
+        "name": "host",
+        "binaryDir": "${sourceDir}/build-host",
+        "cacheVariables": {"CMAKE_BUILD_TYPE": "Debug", **options},
+    }
+    target = {
+        "name": "target",
+        "binaryDir": "${sourceDir}/build-target",
+        "toolchainFile": str(app.toolchain.file),
+        "cacheVariables": app.toolchain.cmake_variables | options,
+        # A preset cannot source the SDK's script, so it carries what that would set.
+        "environment": app.toolchain.with_path("$penv{PATH}"),
+    }
+    builds = [{"name": name, "configurePreset": name} for name in ("host", "target")]
+    return {"version": 3, "configurePresets": [host, target], "buildPresets": builds}
+
+
+def _remote_gdbserver(app: App, board: str) -> str:
+    return f"| ssh -T {board} {shlex.quote(app.command(app.debug_server, app.program(exists=False), (), {}))}"
+
+
+def _gdb_script(app: App) -> str:
+    return "\n".join(
+        [
+            f"# Written by layergen. After 'layergen deploy', run: {app.toolchain.debugger} -x {GDB_SCRIPT} -ex 'board user@host'",
+            f"file {shlex.quote(str(app.stage / app.program(exists=False)))}",
+            *app.gdb_settings(),
+            "define board",
+            f"  target remote {_remote_gdbserver(app, '$arg0')}",
+            "end",
+        ]
+    )
+
+
+def _launch(app: App) -> object:
+    debugger = (
+        shutil.which(app.toolchain.debugger, path=app.toolchain.environment.get("PATH")) or app.toolchain.debugger
+    )
+    configuration = {
+        "name": f"{app.name} on the board",
+        "type": "cppdbg",
+        "request": "launch",
+        "MIMode": "gdb",
+        "cwd": "${workspaceFolder}",
+        "program": str(app.stage / app.program(exists=False)),
+        "miDebuggerPath": debugger,
+        "miDebuggerServerAddress": _remote_gdbserver(app, "${input:board}"),
+        "setupCommands": [{"text": setting} for setting in app.gdb_settings()],
+    }
+    board = {"id": "board", "type": "promptString", "description": "The board, as user@host"}
+    return {"version": "0.2.0", "configurations": [configuration], "inputs": [board]}
