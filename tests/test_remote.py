@@ -17,7 +17,8 @@ from tests.support.tools import script
 
 CROSS = "set(CMAKE_SYSTEM_NAME Linux)\nset(CMAKE_C_COMPILER aarch64-linux-gnu-gcc)\n"
 APP = {
-    "CMakeLists.txt": "cmake_minimum_required(VERSION 3.10)\nproject(a C)\nadd_executable(hello a.c)\ninstall(TARGETS hello)\n",
+    "CMakeLists.txt": "cmake_minimum_required(VERSION 3.10)\nproject(a C)\n"
+    "add_executable(hello a.c)\ninstall(TARGETS hello)\n",
     "a.c": """#include <stdio.h>
 #include <stdlib.h>
 int main(int argc, char **argv) {
@@ -164,7 +165,8 @@ def test_dry_runs_and_refusals_need_no_tool_and_write_nothing(layergen, monkeypa
 
 def installer(path):
     """As a Yocto SDK's: it leaves a script that gives up under LD_LIBRARY_PATH, and a toolchain file that needs it."""
-    setup = '[ -z "$LD_LIBRARY_PATH" ] || return\nexport OECORE_NATIVE_SYSROOT=$3/sysroots/x86 SDKTARGETSYSROOT=/ GDB=its-gdb'
+    setup = '[ -z "$LD_LIBRARY_PATH" ] || return\n'
+    setup += "export OECORE_NATIVE_SYSROOT=$3/sysroots/x86 SDKTARGETSYSROOT=/ GDB=its-gdb"
     setup += ' CC="cc -DFROM_THE_SDK" PATH=$3/bin:\\$PATH'
     body = f'mkdir -p "$3/sysroots/x86/usr/share/cmake"; cd "$3"\ncat > environment-setup-a <<E\n{setup}\nE\n'
     script(path, body.replace('"$LD', '"\\$LD') + "touch sysroots/x86/usr/share/cmake/OEToolchainConfig.cmake")

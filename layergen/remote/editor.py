@@ -51,7 +51,8 @@ def _remote_gdbserver(app: App, board: str) -> str:
 def _gdb_script(app: App) -> str:
     return "\n".join(
         [
-            f"# Written by layergen. After 'layergen deploy', run: {app.toolchain.debugger} -x {GDB_SCRIPT} -ex 'board user@host'",
+            "# Written by layergen. After 'layergen deploy', run:",
+            f"#   {app.toolchain.debugger} -x {GDB_SCRIPT} -ex 'board user@host'",
             f"file {shlex.quote(str(app.stage / app.program(exists=False)))}",
             *app.gdb_settings(),
             "define board",

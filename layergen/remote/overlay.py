@@ -57,9 +57,9 @@ def compile_overlay(name: str, target: Target, layer: Layer, work: Path, shell: 
         shell.run(
             ["dtc", "-q", "-@", *search, "-I", "dts", "-O", "dtb", "-o", output / f"{name}.dtbo", work / "whole.dts"]
         )
-    for path in inputs.iterdir():
-        if path.suffix in (".dtbo", ".xclbin", ".json"):
-            shutil.copyfile(path, output / path.name)
+    for ready in inputs.iterdir():
+        if ready.suffix in (".dtbo", ".xclbin", ".json"):
+            shutil.copyfile(ready, output / ready.name)
     return output
 
 
