@@ -16,11 +16,11 @@ from layergen.manifest.target import Choices
 
 @click.command("pin")
 @manifest_option
-@click.option("--update", is_flag=True, help="Also move pinned branches to their newest commits.")
+@click.option("--update", is_flag=True, help="Also resolve pinned branches and tags again.")
 def command(manifest: Path | None, update: bool) -> None:
     """Resolve the git branches and tags of the manifest's apps to commits.
 
-    This is the only command that uses the network itself.
+    It asks each repository, so it needs the network unless they are local.
 
     \b
     Example:

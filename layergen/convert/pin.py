@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -25,7 +26,7 @@ class Pin:
 def pins(manifest: Manifest, *, update: bool) -> Iterator[Pin]:
     for name, app in manifest.apps.items():
         source = app.source
-        if source.git and (not _is_pinned(source) or (update and source.branch and not source.tag)):
+        if source.git and (not _is_pinned(source) or (update and (source.branch or source.tag))):
             tag = source.tag or (None if _is_pinned(source) else source.rev)
             reference = tag or source.branch or "HEAD"
             # An annotated tag is an object of its own; ^{} is the commit behind it.
@@ -46,6 +47,21 @@ def _is_pinned(source: Source) -> bool:
 
 
 def with_pin(text: str, pin: Pin) -> str:
+    """YAML has many ways to write a value, so the edit counts only if it reads back as meant."""
+    edited = _edited(text, pin)
+    expected = yaml.load(text, yaml.BaseLoader)
+    source = expected["apps"][pin.app]["source"]
+    if source.get("rev") == pin.reference:
+        source.setdefault("tag", pin.reference)
+    source["rev"] = pin.commit
+    with contextlib.suppress(yaml.YAMLError):
+        if yaml.load(edited, yaml.BaseLoader) == expected:
+            return edited
+    message = f"the source of '{pin.app}' cannot be edited without changing something else"
+    raise BadInput(message, f"write 'rev: {pin.commit}' yourself")
+
+
+def _edited(text: str, pin: Pin) -> str:
     node: Any = yaml.compose(text, yaml.BaseLoader)
     for key in ("apps", pin.app, "source"):
         node = next((value for name, value in node.value if name.value == key), None)
@@ -54,6 +70,7 @@ def with_pin(text: str, pin: Pin) -> str:
     entries = {key.value: (key, value) for key, value in node.value}
     key, value = entries.get("rev") or node.value[-1]
     start, end = value.start_mark.index, value.end_mark.index
+    end = start + len(text[start:end].rstrip())  # A block scalar takes in the line breaks after it.
     if "rev" in entries and (value.value != pin.reference or "tag" in entries):
         return f"{text[:start]}{' ' * (start == end)}{pin.commit}{text[end:]}"
     if "rev" in entries:  # It held a tag, whose name is worth keeping.
