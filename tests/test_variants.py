@@ -123,6 +123,30 @@ def test_what_cannot_be_built_is_refused(layergen, board, release, body, cause):
     layergen("generate").expect(2, cause)
 
 
+@pytest.mark.parametrize(
+    ("nnapi", "nda"),
+    [("{hal: cpu}", "0"), ("{hal: cpu, nda: true}", "1"), ("{hal: xtensa-ann-bin}", "1"), ("{cts: true}", "1")],
+)
+def test_the_bases_nda_stays_with_its_hal(layergen, nnapi, nda):
+    manifest(f"nnapi: {{hal: xtensa, nda: true}}\nvariants: {{a: {{nnapi: {nnapi}}}}}", board="i350")
+    layergen("generate").expect(0)
+    assert [configuration("demo", variant).getVar("NDA_BUILD") for variant in ("", "a")] == ["1", nda]
+
+
+@pytest.mark.parametrize(
+    ("setting", "cause"),
+    [
+        ("conf: {providers: {virtual/libvendor-nn-hal: xtensa-ann-bin}}", "but nnapi.hal is nnapi-cpu-hal"),
+        (f"conf: {{set: {{{HAL}: xtensa-ann-bin}}}}", "but nnapi.hal is nnapi-cpu-hal"),
+        ("machine: genio-700-evk", "bundles: [neuropilot]"),
+        ("conf: {set: {MACHINE: genio-700-evk}}", "bundles: [neuropilot]"),
+    ],
+)
+def test_a_variant_cannot_get_round_the_checks_of_nnapi(layergen, setting, cause):
+    manifest(f"nnapi: {{hal: cpu}}\nvariants:\n  a:\n    {setting}", board="i350")
+    layergen("generate").expect(2, "layergen.yaml:8: error: ", cause)
+
+
 def test_init_for_the_i350(layergen):
     layergen("init", "--board", "i350").expect(0, "gitlab.com/mediatek/aiot/rity")
     assert list(yaml.safe_load(Path("layergen.yaml").read_text())["variants"]) == ["cpu", "armnn"]

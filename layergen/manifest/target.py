@@ -119,7 +119,7 @@ def resolve(document: Document, choices: Choices, project: Project | None = None
     if flow == "petalinux" and choices.variants:
         if len(choices.variants) > 1:
             raise BadInput("a PetaLinux project has one configuration", "name one variant")
-        return resolve(with_variant(document, choices.variants[0]), replace(choices, variants=()), project)
+        return resolve(with_variant(document, manifest, choices.variants[0]), replace(choices, variants=()), project)
     base = _settled(manifest, document, choices, project)
     if base.is_petalinux and manifest.variants:
         message = "a PetaLinux project has one configuration, so this is the base alone"
@@ -130,7 +130,7 @@ def resolve(document: Document, choices: Choices, project: Project | None = None
 
 
 def _variant(base: Target, name: str, choices: Choices) -> Target:
-    document, given = with_variant(base.document, name), base.manifest.variants[name]
+    document, given = with_variant(base.document, base.manifest, name), base.manifest.variants[name]
     choices = Choices(None if given.board else choices.board, base.release.name, base.flow)
     # It brings its own MACHINE, so the project's is no concern of it.
     moves = bool(given.board or given.machine)

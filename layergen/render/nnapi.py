@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from layergen.catalog.boards import board_of_machine
 from layergen.diagnostics import Finding
 from layergen.manifest.target import Target
 from layergen.project.base import RECIPES
 from layergen.render.layer import File, Layer
 from layergen.render.template import fill
 
-HAL_VARIABLE = "PREFERRED_PROVIDER_virtual/libvendor-nn-hal"
+_HAL_TARGET = "virtual/libvendor-nn-hal"
+HAL_VARIABLE = f"PREFERRED_PROVIDER_{_HAL_TARGET}"
 _LAUNCHER = "nnapi-cts-launcher"
 # The Xtensa recipe picks its firmware by how MACHINE starts.
 _MACHINES_WITH_FIRMWARE = ("i350-", "i500-", "genio-350-")
@@ -21,6 +23,8 @@ def render(target: Target, layer: Layer) -> None:
     if target.facts.lacks_nnapi:
         layer.reject(target.at("nnapi"), f"{target} has no NNAPI", target.facts.lacks_nnapi)
         return
+    _check_machine(target, layer)
+    _check_providers(nnapi.hal, target, layer)
     layer.configure("NNAPI", f'{HAL_VARIABLE} = "{nnapi.hal}"', target.at("nnapi", "hal"))
     if "nda" in nnapi.model_fields_set:
         layer.configure("NNAPI", f'NDA_BUILD = "{int(nnapi.nda)}"', target.at("nnapi", "nda"))
@@ -32,6 +36,26 @@ def render(target: Target, layer: Layer) -> None:
         layer.installs |= dict.fromkeys(("nnapi-cts", _LAUNCHER), origin)
         for path in (f"{RECIPES}/{_LAUNCHER}/{name}" for name in (f"{_LAUNCHER}.bb", "files/run-nnapi-cts")):
             layer.add(path, File(fill(path, target), origin, shared=True))
+
+
+def _check_machine(target: Target, layer: Layer) -> None:
+    """MACHINE decides the chip, whatever `board` says."""
+    forced = target.manifest.conf.set.get("MACHINE")
+    machine = forced or target.manifest.machine or ""
+    board = board_of_machine(machine)
+    if board and (instead := board.facts(target.release, target.flow).lacks_nnapi):
+        place = target.at("conf", "set", "MACHINE") if forced else target.at("machine")
+        layer.reject(place, f"{machine} is the machine of {board.name}, which has no NNAPI", instead)
+
+
+def _check_providers(hal: str, target: Target, layer: Layer) -> None:
+    """`conf` is written later and would win, with a HAL that nothing has checked."""
+    conf = target.manifest.conf
+    for key, choices, subject in (("providers", conf.providers, _HAL_TARGET), ("set", conf.set, HAL_VARIABLE)):
+        for name, provider in choices.items():
+            if name.partition(":")[0] == subject and provider != hal:
+                message = f"conf.{key} makes the HAL {provider}, but nnapi.hal is {hal}"
+                layer.reject(target.at("conf", key, name), message, "choose the HAL with nnapi.hal alone")
 
 
 def _check_xtensa(nda: bool, target: Target, layer: Layer) -> None:
