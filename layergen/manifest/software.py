@@ -30,6 +30,8 @@ from layergen.manifest.values import (
 Build = Literal["cmake", "meson", "make", "autotools", "python", "module", "none"]
 # The image mounts over these, or must have them empty.
 _VOLATILE = re.compile(r"/(?:dev|proc|sys|run|tmp|var/(?:volatile|run|tmp|log|lock))(?:/|$)")
+_SHELL_OPERATOR = re.compile(r"(?:\d*|&)[<>]|(?:\|\|?|&&?|;)$")
+_SHELL_CALL = re.compile(r"(?:^|[ /])(?:a|ba|da|k|z)?sh(?: -\w+)* -[a-z]*c[a-z]*$")
 
 
 def _target_path(text: str) -> str:
@@ -127,11 +129,16 @@ class Service(Section):
             raise invalid("a service needs a 'command' or a 'unit'")
         if self.command and not re.fullmatch(r"/.*[^/]|\w[-\w.+]*", self.command[0]):
             raise invalid(f"{self.command[0]!r} is neither an absolute path nor the name of a program")
-        if operators := {"|", "||", "&&", ";", ">", ">>", "<", "&"}.intersection(self.command):
-            raise invalid(
-                f"no shell reads the command, so '{min(operators)}' would be an argument", "write sh -c '...'"
-            )
+        if operator := next(filter(_SHELL_OPERATOR.match, self.literal_words), None):
+            raise invalid(f"no shell reads the command, so '{operator}' would be an argument", "write sh -c '...'")
         return self
+
+    @property
+    def literal_words(self) -> list[str]:
+        """The command, less any script that it hands to a shell."""
+        return [
+            word for index, word in enumerate(self.command) if not _SHELL_CALL.search(" ".join(self.command[:index]))
+        ]
 
 
 class TargetFile(Section):

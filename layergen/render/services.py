@@ -5,13 +5,34 @@ from __future__ import annotations
 import re
 
 from layergen.catalog.history import history, replacement
-from layergen.diagnostics import suggest
+from layergen.diagnostics import Finding, suggest
 from layergen.manifest.software import Service
 from layergen.manifest.target import Target
 from layergen.project.base import RECIPES
 from layergen.render.layer import File, Layer
 from layergen.render.license import licensing
 from layergen.render.template import fill
+
+# systemd's own targets that a service may wait for. Any other bare name is a service's.
+_TARGETS = (
+    "basic",
+    "graphical",
+    "local-fs",
+    "multi-user",
+    "network",
+    "network-online",
+    "network-pre",
+    "nss-lookup",
+    "nss-user-lookup",
+    "remote-fs",
+    "sockets",
+    "sound",
+    "swap",
+    "sysinit",
+    "time-set",
+    "time-sync",
+    "timers",
+)
 
 
 def _unit_word(text: str) -> str:
@@ -25,6 +46,7 @@ def render(target: Target, layer: Layer) -> None:
         # A service is usually called after its app, whose recipe then has that name already.
         package = f"{name}-service" if name in layer.recipes else name
         origin, files = target.at("services", name), f"{RECIPES}/{package}/files"
+        _warn_of_variables(name, service, target, layer)
         sources = {f"{name}.service": service.unit or _unit(name, service, target)}
         layer.claim(f"/lib/systemd/system/{name}.service", origin)
         if not service.unit:
@@ -53,9 +75,23 @@ def render(target: Target, layer: Layer) -> None:
             layer.installs[package] = origin
 
 
+def _unit_name(given: str, target: Target) -> str:
+    if "." in given:
+        return given
+    return f"{given}.target" if given in _TARGETS and given not in target.manifest.services else f"{given}.service"
+
+
+def _warn_of_variables(name: str, service: Service, target: Target, layer: Layer) -> None:
+    named = re.findall(r"\$\{?(\w+)", " ".join(service.literal_words))
+    for variable in (variable for variable in service.environment if variable in named):
+        message = f"no shell reads the command, so ${variable} is passed as it is, not as its value"
+        place = target.at("services", name, "command")
+        layer.findings.append(Finding(place, "warning", "manifest", message, "write the value, or sh -c '...'"))
+
+
 def _unit(name: str, service: Service, target: Target) -> str:
     program, *arguments = service.command
-    after = [unit if "." in unit else f"{unit}.service" for unit in service.after]
+    after = [_unit_name(unit, target) for unit in service.after]
     return fill(
         f"{RECIPES}/service/files/unit.service",
         target,
