@@ -1,5 +1,6 @@
 """The phrases are BitBake's and the vendors'. tests/vendor has the same on logs of real runs."""
 
+import gzip
 import io
 
 import pytest
@@ -138,6 +139,17 @@ def test_logs_without_a_real_error(layergen):
     layergen("explain", write("a.log", "NOTE: libgpg-error built\n")).expect(0, "shows no error")
     layergen("explain", write("b.log", GENERIC)).expect(1, "Failed to create workspace", "not one that layergen knows")
     layergen("explain", "gone.log").expect(2)
+
+
+@pytest.mark.parametrize(
+    "content", [gzip.compress(GENERIC.encode(), mtime=0), GENERIC.encode("utf-16")], ids=["gzip", "utf-16"]
+)
+def test_a_log_that_is_not_plain_text_is_refused(layergen, content):
+    layergen("explain", write("a.log", content)).expect(2, "a.log is not plain text", "compressed", "UTF-16")
+
+
+def test_a_stray_nul_further_down_does_no_harm(layergen):
+    layergen("explain", write("a.log", "NOTE: fine\n" * 100 + "\0\n" + GENERIC)).expect(1, "a.log:102: error")
 
 
 def test_a_failed_build_is_explained(layergen, host):

@@ -75,11 +75,10 @@ class Explanation:
         return layer.files[layer.recipes[self.name][0]].origin if self.name in layer.recipes else None
 
 
-def explain(log: BinaryIO) -> Explanation | None:
+def explain(log: BinaryIO, already_read: bytes = b"") -> Explanation | None:
     starts = [failure.starts for failure in failures() if failure.starts]
-    lines = _Lines(
-        log, [b"ERROR", b"FATAL", b"rror:", b"] Error ", b"undefined reference", *(text.encode() for text in starts)]
-    )
+    marks = [b"ERROR", b"FATAL", b"rror:", b"] Error ", b"undefined reference", *(text.encode() for text in starts)]
+    lines = _Lines(log, marks, already_read)
     fallback: Explanation | None = None
     for number, line in lines.candidates():
         is_error = bool(_ERROR.match(line))
@@ -97,8 +96,8 @@ def explain(log: BinaryIO) -> Explanation | None:
 class _Lines:
     """Pieces that hold none of the marks are passed over without being split into lines."""
 
-    def __init__(self, stream: BinaryIO, marks: list[bytes]) -> None:
-        self._stream, self._marks = stream, marks
+    def __init__(self, stream: BinaryIO, marks: list[bytes], already_read: bytes) -> None:
+        self._stream, self._marks, self._start = stream, marks, already_read
         self._pending: deque[bytes] = deque()
         self._number = 0
 
@@ -123,7 +122,8 @@ class _Lines:
         return map(_cleaned, self._pending)
 
     def _read(self) -> bytes:
-        return self._stream.read(_PIECE) + self._stream.readline(_PIECE)
+        start, self._start = self._start, b""
+        return start + self._stream.read(_PIECE) + self._stream.readline(_PIECE)
 
 
 def _cleaned(line: bytes) -> str:

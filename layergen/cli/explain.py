@@ -9,9 +9,11 @@ import click
 from layergen.build.explain import describe, explain
 from layergen.cli.options import Request, request_options
 from layergen.cli.output import say
-from layergen.diagnostics import LayergenError
+from layergen.diagnostics import BadInput, LayergenError
 from layergen.project import enclosing_project
 from layergen.render import render
+
+_SAMPLE = 512
 
 
 @click.command("explain")
@@ -28,7 +30,14 @@ def command(request: Request, log: BinaryIO) -> int:
       layergen explain build/build.log
     """
     name = getattr(log, "name", "-")
-    found = explain(log)
+    start = log.read(_SAMPLE)  # A pipe cannot be wound back, so this is handed on.
+    if b"\0" in start:
+        raise BadInput(
+            f"{name} is not plain text: it has NUL bytes at its start",
+            "unpack it if it is compressed, save it as UTF-8 if it is UTF-16, or pass a serial capture through"
+            " tr -d '\\0'",
+        )
+    found = explain(log, start)
     if found is None:
         say(f"{name} shows no error")
         return 0
