@@ -81,14 +81,21 @@ class BuiltFile(Section):
 
 
 def _options(given: Any) -> Any:
-    return [f"{key}={value}" for key, value in given.items()] if isinstance(given, dict) else given
+    if not isinstance(given, dict):
+        return given
+    for key, value in given.items():
+        if not isinstance(value, str):
+            raise invalid(
+                f"'{key}' must have a single value", "write a list as one text, like 'a;b', and nothing as ''"
+            )
+    return [f"{key}={value}" for key, value in given.items()]
 
 
 class App(Section):
     source: Annotated[Source, shorthand("path", Source)] = about("A folder, an archive, a repository or a URL.", ...)
     build: Annotated[Build, Folded] | None = about("Left out, it is recognised in a folder.")
     options: Annotated[
-        Arguments, BeforeValidator(_options, json_schema_input_type=str | list[str] | dict[str, Any])
+        Arguments, BeforeValidator(_options, json_schema_input_type=str | list[str] | dict[str, str | bool | float])
     ] = about("For the build system: arguments, or a map of its variables.", ())
     patches: Many[File] = about("Applied in order.", ())
     depends: Annotated[tuple[Annotated[str, matching(r"\w[-\w.+/]*", "a recipe")], ...], Words] = about(
