@@ -13,7 +13,7 @@ from tests.support.cli import EXAMPLES, manifest, snapshot, write, write_tree
 GROUP = "layer/recipes-core/groups/packagegroup-demo.bb"
 TUTORIAL = (
     b'# caf\xc3\xa9\r\ninherit packagegroup\r\nCOMPATIBLE_MACHINE_k26-kv = ".*"\r\nRDEPENDS_${PN} = "a \\ \r\n b"\r\n'
-    b'RDEPENDS_${PN}_append_x86-64 = "c"\r\nPACKAGE_ARCH = "${MACHINE_ARCH}"'
+    b'RDEPENDS_${PN}_append_x86-64 = " c"\r\nPACKAGE_ARCH = "${MACHINE_ARCH}"'
 )
 
 

@@ -18,6 +18,25 @@ PER_PACKAGE = frozenset(
 )
 """Their override is a package's name."""
 
+PER_MACHINE = frozenset({"COMPATIBLE_MACHINE", "COMPATIBLE_HOST"})
+"""Whatever follows them is an override."""
+
+OPTION_LISTS = frozenset(
+    "CFLAGS CPPFLAGS CXXFLAGS EXTRA_OECMAKE EXTRA_OECONF EXTRA_OEMAKE EXTRA_OEMESON LDFLAGS".split()
+)
+"""Lists of a tool's options."""
+
+CORE_NAMES = (WORD_LISTS | PER_PACKAGE | PER_MACHINE | OPTION_LISTS) | set(
+    "BBCLASSEXTEND BBFILES BBMASK BBPATH DISTROOVERRIDES EXTRA_IMAGEDEPENDS EXTRA_USERS_PARAMS FILESEXTRAPATHS"
+    " IMAGE_CLASSES IMAGE_ROOTFS_EXTRA_SPACE KERNEL_DEVICETREE KERNEL_FEATURES KERNEL_MODULE_AUTOLOAD"
+    " LICENSE_FLAGS_ACCEPTED LIC_FILES_CHKSUM MACHINEOVERRIDES MACHINE_ESSENTIAL_EXTRA_RDEPENDS"
+    " MACHINE_ESSENTIAL_EXTRA_RRECOMMENDS MACHINE_EXTRA_RDEPENDS MACHINE_EXTRA_RRECOMMENDS MIRRORS OVERRIDES"
+    " PACKAGE_EXCLUDE PACKAGE_INSTALL PR PREMIRRORS PROVIDES PV ROOTFS_POSTPROCESS_COMMAND SYSROOT_DIRS TARGET_CC_ARCH"
+    " TARGET_CFLAGS TARGET_LDFLAGS TOOLCHAIN_HOST_TASK TOOLCHAIN_TARGET_TASK do_compile do_configure do_deploy do_fetch"
+    " do_image do_install do_install_ptest do_package do_patch do_rootfs do_unpack populate_packages".split()
+)
+"""Variables and tasks that layers commonly add to."""
+
 PLAIN_CLASSES = frozenset(
     "allarch autotools autotools-brokensep cmake features_check gettext meson module pkgconfig python3native systemd"
     " update-alternatives update-rc.d useradd".split()

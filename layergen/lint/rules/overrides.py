@@ -4,33 +4,36 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import cache
 
-from layergen.bitbake.overrides import OPERATIONS, has_old_operator, renamed, split_name, to_colons
+from layergen.bitbake.overrides import OPERATIONS, has_old_operator, split_name, to_colons
 from layergen.bitbake.syntax import Statement
 from layergen.bitbake.variables import Setting
-from layergen.catalog.boards import boards
-from layergen.diagnostics import Repair, Severity
+from layergen.diagnostics import Location, Repair, Severity
+from layergen.lint.renaming import (
+    convert_references,
+    has_one_reading,
+    is_override,
+    is_package,
+    reference,
+    rename,
+    rival,
+)
 from layergen.lint.rule import Context, Hit, rule
 from layergen.lint.subjects import Source
-from layergen.lint.variables import IMAGE_LISTS, PER_PACKAGE, WORD_LISTS
+from layergen.lint.variables import IMAGE_LISTS, OPTION_LISTS, PER_MACHINE, PER_PACKAGE, WORD_LISTS
 
-_CORE_OVERRIDES = re.compile(
-    r"(?:pn|class|libc|task|virtclass|k2[46])-.+|forcevariable|aarch64|arm|armv\d\w*|x86|x86-64|microblaze"
-    r"|qemu\w+|k2[46]|kria|petalinux|poky"
-)
-
-
-@cache
-def _board_overrides() -> set[str]:
-    return {name for board in boards() for name in (board.soc, *board.file.machines)}
+_COLON_REFERENCE = re.compile(r"\$\{(\w+(?::(?:[-\w.+]|\$\{\w+\})+)+)\}")
+_COLON_IN_PYTHON = re.compile(r"""\bd\.\w+Var\(\s*f?['"](\w+):""")
+_FIRST_BRANCH = re.compile(r"""^\$\{@bb\.utils\.contains\((?:\s*['"][^'"]*['"]\s*,){2}\s*['"]([^'"]*)['"][^}]*\}""")
 
 
-def _rename(statement: Statement, name: str) -> Repair:
-    def repair(lines: list[str]) -> None:
-        lines[statement.line - 1] = renamed(lines[statement.line - 1], statement, name)
-
-    return repair
+def _misnamed(source: Source, statement: Statement, name: str, message: str, doubt: str = "") -> Hit:
+    """`doubt` is the advice to give in place of a repair."""
+    if other := rival(source, statement, name):
+        doubt = f"line {other.line} sets {name} already: merge the two, or remove this one"
+    return Hit(
+        source.at(statement), message, doubt or f"write {name}", repair=None if doubt else rename(statement, name)
+    )
 
 
 def _named(source: Source) -> Iterator[Statement]:
@@ -50,8 +53,11 @@ def old_operator(source: Source, context: Context) -> Iterator[Hit]:
             message, name = f"{statement.name} has an operator in the old syntax", to_colons(statement.name)
             if has_old_operator(name):
                 yield Hit(source.at(statement), f"BitBake refuses the name {statement.name}", "choose another name")
+            elif has_one_reading(source, statement, name):
+                yield _misnamed(source, statement, name, message)
             else:
-                yield Hit(source.at(statement), message, f"write {name}", repair=_rename(statement, name))
+                doubt = "rename it, or, if an operator is meant, put a colon before it and before each override"
+                yield _misnamed(source, statement, name, f"BitBake refuses the name {statement.name}", doubt)
 
 
 @rule("old-override", Source, fix="write the override with a colon", since="honister")
@@ -67,18 +73,19 @@ def old_override(source: Source, context: Context) -> Iterator[Hit]:
         if name == statement.name or has_old_operator(statement.name) or statement.flag:
             continue
         meant = split_name(name, colons=True)
-        is_override = (
-            meant.base in (*PER_PACKAGE, "COMPATIBLE_MACHINE", "COMPATIBLE_HOST")
-            or meant.overrides[0] in _board_overrides()
-            or _CORE_OVERRIDES.fullmatch(meant.overrides[0])
-        )
-        # Such as SRCREV_arm, or a list that the file itself picks from by name.
-        is_a_name = meant.base == "SRCREV" or re.search(
-            rf"{re.escape(meant.base)}_(?:['\"%{{$]|{re.escape(meant.overrides[0])})", used
-        )
-        if is_override and not is_a_name:
-            message = f"{statement.name} has no effect from honister on"
-            yield Hit(source.at(statement), message, f"write {name}", repair=_rename(statement, name))
+        if meant.base not in PER_PACKAGE | PER_MACHINE and not is_override(meant.overrides[0]):
+            continue
+        if meant.base in PER_PACKAGE and is_package(meant.overrides[0], source):
+            other = rival(source, statement, name)
+            is_a_name = other is not None and statement.name in other.value
+        else:
+            # Such as SRCREV_arm, or a list that the file itself picks from by name.
+            picked = rf"{re.escape(meant.base)}_(?:['\"%{{$]|{re.escape(meant.overrides[0])})"
+            is_a_name = meant.base == "SRCREV" or re.search(picked, used) is not None
+        if not is_a_name:
+            certain = has_one_reading(source, statement, name)
+            doubt = "" if certain else "put a colon before each override, here and wherever the name is read"
+            yield _misnamed(source, statement, name, f"{statement.name} has no effect from honister on", doubt)
 
 
 @rule("colon-override", Source, fix="write the override with an underscore", until="hardknott")
@@ -88,10 +95,30 @@ def colon_override(source: Source, context: Context) -> Iterator[Hit]:
     Colons came with honister. Late point releases of dunfell and hardknott take them too, but no
     PetaLinux up to 2021.2 does.
     """
-    for statement in _named(source) if context.release.series.colon_syntax == "absent" else ():
+    series = context.release.series
+    for statement in _named(source) if series.colon_syntax == "absent" else ():
         if (name := statement.name.replace(":", "_")) != statement.name:
-            message = f"{context.release.series.name} cannot parse the colon in {statement.name}"
-            yield Hit(source.at(statement), message, f"write {name}", repair=_rename(statement, name))
+            yield _misnamed(source, statement, name, f"{series.name} cannot parse the colon in {statement.name}")
+        for offset, line in enumerate(statement.lines):
+            if not line.lstrip().startswith("#"):
+                yield from _colon_reads(source, Location(source.path, statement.line + offset), line)
+
+
+def _colon_reads(source: Source, place: Location, line: str) -> Iterator[Hit]:
+    for old in _COLON_REFERENCE.findall(line):
+        meant, new = split_name(old, colons=True), old.replace(":", "_")
+        # The shell has colons of its own, as in ${FILES:-none}.
+        per_package = meant.base in PER_PACKAGE and any(
+            word[0] not in "-+" and is_package(word, source) for word in meant.overrides[:1]
+        )
+        assigned = [statement for statement in _named(source) if statement.name == old]
+        if per_package or assigned:
+            repair = None if any(rival(source, s, new) for s in assigned) else convert_references(old, new)
+            yield Hit(
+                place, f"{reference(old)} is not expanded before honister", f"write {reference(new)}", repair=repair
+            )
+    for base in PER_PACKAGE.intersection(_COLON_IN_PYTHON.findall(line)):
+        yield Hit(place, f"Python names {base} with a colon, which is no override before honister")
 
 
 def _add_space(setting: Setting) -> Repair:
@@ -120,16 +147,20 @@ def missing_space(source: Source, context: Context) -> Iterator[Hit]:
         key = (name.base, name.overrides[:1] if name.base in PER_PACKAGE else ())
         if name.operation not in OPERATIONS:
             earlier[key] = value
-        if name.base not in WORD_LISTS or name.operation not in OPERATIONS[:2] or setting.statement.operator != "=":
+        is_list = name.base in WORD_LISTS or name.base in OPTION_LISTS
+        if not is_list or name.operation not in OPERATIONS[:2] or setting.statement.operator != "=":
             continue
+        if name.operation == "append" and (branch := _FIRST_BRANCH.match(value)):
+            value = branch[1]
         ours, theirs = (0, -1) if name.operation == "append" else (-1, 0)
         neighbour = earlier.get(key)
         if not value or value[ours] in " \t$};" or (neighbour is not None and not neighbour[theirs:][:1].strip()):
             continue
         # Within a recipe, other appends and classes may supply the space.
-        severity: Severity = (
-            "error" if name.base in IMAGE_LISTS or (neighbour and name.base == "SRC_URI") else "warning"
-        )
+        glued = name.base in IMAGE_LISTS or (neighbour and name.base == "SRC_URI")
+        severity: Severity = "error" if glued and value == setting.statement.value else "warning"
         word = value.split()[ours]
         message = f"'{word}' will be glued to the {'last' if theirs else 'first'} word of {name.base}"
-        yield Hit(setting.location, message, severity=severity, repair=_add_space(setting))
+        # A piece such as -native or .gz may be meant to be glued.
+        repair = _add_space(setting) if severity == "error" and value[ours].isalnum() else None
+        yield Hit(setting.location, message, severity=severity, repair=repair)
