@@ -7,8 +7,9 @@ from dataclasses import replace
 
 from layergen.apply.jobs import layer_folder
 from layergen.diagnostics import Finding
-from layergen.lint.paths import Linter
+from layergen.lint.paths import LAYERS_UNLINTED, Linter
 from layergen.lint.rendered import lint_rendered
+from layergen.lint.rules.layers import project_path
 from layergen.manifest.target import Target
 from layergen.render.layer import Layer
 
@@ -20,5 +21,7 @@ def preflight(target: Target, layer: Layer) -> Iterator[Finding]:
         folder = layer_folder(target, target.project)
         ours = {folder / name for name, file in layer.files.items() if not file.shared}
         for finding in Linter(target.release, target.board).lint(target.project.root):
-            if finding.location.path not in ours:
+            if finding.rule == project_path.id:
+                yield finding  # No project has ever built there.
+            elif finding.location.path not in ours and finding.rule != LAYERS_UNLINTED:
                 yield replace(finding, severity="warning") if finding.severity == "error" else finding

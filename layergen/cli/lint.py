@@ -77,6 +77,9 @@ def command(
       layergen lint meta-mine --release scarthgap --fix
     """
 
+    if only_diff and style != "text":
+        raise click.UsageError(f"--diff prints a patch, and cannot be combined with --format {style}")
+
     def lint_all() -> list[Finding]:
         choices = request.choices
         release = release_option(choices.release) if choices.release else None

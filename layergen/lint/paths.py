@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -13,13 +14,22 @@ from layergen.catalog.releases import Release, amd_releases, releases
 from layergen.diagnostics import BadInput, Finding, Location, short
 from layergen.lint.engine import certain, check, lint_file, metadata_below, names_of
 from layergen.lint.rule import Context
+from layergen.lint.rules.layers import layer_series
 from layergen.lint.waivers import unwaived
-from layergen.project import PetaLinuxProject, Project, enclosing_project, project_at
+from layergen.project import PetaLinuxProject, Project, YoctoBuild, enclosing_project, project_at
 from layergen.project.layer import DiskLayer
 from layergen.project.names import Names
 from layergen.project.petalinux import SHARED_FILES
 
 _LINTED = (".bb", ".bbappend", ".bbclass", ".inc", ".conf")
+LAYERS_UNLINTED = "layers-unlinted"
+
+
+def _series_is_set_elsewhere(layer: DiskLayer, project: YoctoBuild) -> bool:
+    """A build may vouch for a layer that does not declare its series."""
+    names = tuple(f"LAYERSERIES_COMPAT_{collection}" for collection in layer.collections)
+    files = [project.bblayers, *(other.variables for other in project.layers if other.root != layer.root)]
+    return any(setting.name.base in names for variables in files for setting in variables.settings)
 
 
 @dataclass
@@ -44,6 +54,7 @@ class Linter:
         if project and (project_at(path) or (path.name in SHARED_FILES and path.suffix != ".conf")):
             yield from certain(self._contexts_for(None, project, path), partial(check, project))
         if project and project_at(path):
+            yield from self._other_layers(project) if isinstance(project, YoctoBuild) else ()
             folders = [layer.root for layer in project.own_layers]
             folders += [] if isinstance(project, PetaLinuxProject) else [project.root / "conf"]
             files = [file for folder in folders for file in metadata_below(folder)]
@@ -54,6 +65,20 @@ class Linter:
                 raise BadInput(f"there is nothing to lint in {short(path)}", hint)
         for file in files:
             yield from self._lint_file(file, project)
+
+    def _other_layers(self, project: YoctoBuild) -> Iterator[Finding]:
+        """A listed layer outside a build directory may be the user's as well as a vendor's, so it is named."""
+        core = project.collections.get("core")
+        passed = {layer.root for layer in [*project.own_layers, *filter(None, [core])]}
+        others = [layer for layer in project.layers if layer.exists and layer.root not in passed]
+        accepted = set(core.variables.words("LAYERSERIES_CORENAMES")) if core else set()
+        for layer in others:
+            if accepted and accepted.isdisjoint(layer.series) and not _series_is_set_elsewhere(layer, project):
+                yield from layer_series.findings(layer, self._contexts_for(None, project, project.root)[-1])
+        if others:
+            message = f"these layers were not linted: {', '.join(short(layer.root) for layer in others)}"
+            hint = f"for one of your own, run: layergen lint LAYER --project {shlex.quote(short(project.root))}"
+            yield Finding(Location(project.root), "note", LAYERS_UNLINTED, message, hint)
 
     def _lint_file(self, path: Path, project: Project | None) -> Iterator[Finding]:
         layer = DiskLayer.holding(path.parent)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from layergen.bitbake.recipe import Recipe, local_name
@@ -17,6 +18,7 @@ from layergen.project import PetaLinuxProject
 _UNSHIPPED = re.compile(
     r"/(?:opt|home|root|srv|boot|data|mnt|www|usr/local)(?=/)|(?:/lib|\$\{(?:nonarch_)?base_libdir\})/firmware(?=/)"
 )
+_PATH_END = "/\"'"
 _INTERPRETERS = {"bash": "bash", "python3": "python3-core", "perl": "perl"}
 
 
@@ -36,6 +38,17 @@ def _installed_sources(recipe: Recipe) -> Iterator[tuple[Location, Path]]:
         )
         if name and copied and not word.conditional and (path := recipe.find_source(name)) and path.is_file():
             yield word.location, path
+
+
+def _may_take(pattern: str, destination: str) -> bool:
+    """Whether an entry of FILES may match a path, or something below it."""
+    wanted, installed = (re.findall(r"[^/\"']+", path) for path in (pattern, destination))
+    for ours, theirs in zip(wanted, installed, strict=False):
+        if re.search(r"[$`]|^\.+$|\*\*", ours) or re.search(r"[^-\w.+@]|^\.+$", theirs):
+            return True
+        if not fnmatchcase(theirs, ours):
+            return False
+    return True
 
 
 @rule("not-shipped", Recipe, fix="add the folder to FILES of a package")
@@ -59,16 +72,13 @@ def not_shipped(recipe: Recipe, context: Context) -> Iterator[Hit]:
         for destination in re.findall(r"\$\{D\}/?(?=[/$])(\S+)", line):
             folder = _UNSHIPPED.match(destination + "/")
             # A variable in FILES may stand for any folder.
-            if (
-                folder
-                and folder[0] not in reported
-                and not re.search(
-                    rf"{folder[0].rpartition('/')[2]}|\$\{{(?!\w*dir\}}|PN\}})|/lib/?\*?(\s|$)|/usr/?\*?(\s|$)|dir\}}/?\*?(\s|$)",
-                    taken,
-                )
-            ):
+            vague = re.search(r"\$\{(?!\w*dir\}|PN\})|/lib/?\*?(\s|$)|/usr/?\*?(\s|$)|dir\}/?\*?(\s|$)", taken)
+            if not folder or folder[0] in reported or vague:
+                continue
+            near = [pattern for pattern in taken.split() if folder[0].rpartition("/")[2] in pattern]
+            if not any(_may_take(pattern, recipe.expand(destination)) for pattern in near):
                 reported.add(folder[0])
-                yield Hit(place, f"no package takes {folder[0]}")
+                yield Hit(place, f"no package takes {destination.rstrip(_PATH_END) if near else folder[0]}")
 
 
 @rule("literal-lib", Recipe, severity="warning", fix="write ${nonarch_base_libdir}", since="nanbield")

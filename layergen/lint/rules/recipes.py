@@ -59,12 +59,14 @@ def missing_source(recipe: Recipe, context: Context) -> Iterator[Hit]:
 
     Up to honister that is a warning at parse and an error at fetch; later it stops the parse. An append
     must add its own folder to FILESEXTRAPATHS. It is a warning where the source is conditional, or
-    another layer may supply it.
+    another layer may supply it. From gatesgarth on, a source cannot hold a wildcard.
     """
     names = context.names_for(recipe.path)
     related = (names.recipes_under(recipe.path) if recipe.is_append else names.appends_to(recipe.path)) if names else []
     for word in recipe.words("SRC_URI") if recipe.knows_source_folders else ():
         name = local_name(word.text)
+        if name and "*" in name and is_literal(name) and context.release.within("gatesgarth", None):
+            yield Hit(word.location, f"BitBake expands no wildcard in {name}", "name each file, or their folder")
         if not name or name[0] in "/." or re.search(r"[*?%]", name) or recipe.find_source(name):
             continue
         if any(
