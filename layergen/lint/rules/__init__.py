@@ -51,6 +51,7 @@ NOTICES = {
     "kas": "The build is kas's, so the conf lines go through an include.",
     "kickstart": "wic would have no layout, or no boot files.",
     "layer-path": "BitBake cannot use a layer at this path.",
+    "layers-unlinted": "Layers outside the build directory were not linted.",
     "machine": "The fragment sets MACHINE.",
     "manifest": "A key or a value of the manifest is wrong.",
     "names-unchecked": "The build's layers are not on disk, so names were not resolved.",
