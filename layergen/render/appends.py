@@ -18,6 +18,7 @@ from layergen.project.base import RECIPES
 from layergen.project.kconfig import config_line
 from layergen.render.conf import operation
 from layergen.render.layer import File, Layer
+from layergen.render.patches import with_status
 from layergen.render.template import fill, header
 
 
@@ -55,7 +56,9 @@ def _add_append(
 
 def _configure(key: str, part: Bootloader, virtual: str, usual: str, target: Target, layer: Layer) -> None:
     prefix = f"{target.name}-{key}"
-    files: dict[str, str | Path] = {f"{prefix}-{n:04}.patch": path for n, path in enumerate(part.patches, 1)}
+    files: dict[str, str | Path] = {
+        f"{prefix}-{n:04}.patch": with_status(path) for n, path in enumerate(part.patches, 1)
+    }
     files |= {f"{prefix}-{n}.cfg": path for n, path in enumerate(part.fragments, 1)}
     if part.config:
         lines = (config_line(symbol, value) for symbol, value in part.config.items())

@@ -6,15 +6,16 @@ import re
 from pathlib import Path
 
 from layergen.bitbake.quoting import shell_word
-from layergen.catalog.history import history, replacement
-from layergen.diagnostics import Location, short
-from layergen.manifest.software import App, Build, Source
+from layergen.diagnostics import Finding, Location, short
+from layergen.manifest.software import App, Build
 from layergen.manifest.target import Target
 from layergen.project.base import RECIPES
-from layergen.render.files import destination
+from layergen.render.files import destination, is_standard_folder, packaged
 from layergen.render.layer import File, Layer
 from layergen.render.license import licensing
-from layergen.render.sources import ARCHIVE, app_files, is_executable, python_class, recognise
+from layergen.render.patches import with_status
+from layergen.render.python import python_class
+from layergen.render.sources import ARCHIVE, app_files, is_executable, recognise, text_of
 from layergen.render.template import fill
 
 VERSION = "1.0"
@@ -32,6 +33,22 @@ _OPTIONS = {
     "make": "EXTRA_OEMAKE",
     "module": "EXTRA_OEMAKE",
 }
+# The files in which a build says what it installs, what that looks like, and what is said of one that does not.
+_INSTALL_RULES = {
+    "make": (
+        ["*[Mm]akefile"],
+        r"^(?:(?:[^\n:#=]*\s)?install\b[^\n=]*:|-?include\s)",
+        "the Makefile has no 'install' target",
+    ),
+    "cmake": (
+        ["**/CMakeLists.txt", "**/*.cmake"],
+        r"(?i)^[^#\n]*(?:install\w*|_package(?<!find_package))\s*\(",
+        "the CMake project has no install()",
+    ),
+    "meson": (["**/meson.build"], r"^[^#\n]*install", "the Meson project installs nothing"),
+}
+_CLEAN_TARGET = r"^(?:[^\n:#=]*[ ])?clean(?:[ \t][^\n:=]*)?:(?!=)"
+_CONFIGURE_SWITCH = re.compile(r"(?:enable|disable|with|without)-|(?:\w+-[-\w]+|[a-z]+dir|prefix)=")
 
 
 def render(target: Target, layer: Layer) -> None:
@@ -46,7 +63,7 @@ def _build_system(name: str, app: App, target: Target, layer: Layer) -> Build | 
     def at(key: str) -> Location:
         return target.at("apps", name, key)
 
-    folder = app.source.path if app.source.path and app.source.path.is_dir() else None
+    folder = _folder(app)
     build = app.build or (recognise(folder) if folder else None) or ("none" if app.files else None)
     if build is None:
         cause = (
@@ -57,18 +74,47 @@ def _build_system(name: str, app: App, target: Target, layer: Layer) -> Build | 
         layer.reject(at("options"), f"a {build} build takes no options")
     elif app.cuda and not target.facts.cuda:
         layer.reject(at("cuda"), f"{target.board.name} has no CUDA", "it is there on Jetson")
-    elif build == "make" and folder and not app.files and not _installs(folder):
-        layer.reject(
-            at("source"),
-            "the Makefile has no 'install' target",
-            f"say what goes where: files: {{/usr/bin/{name}: {name}}}",
-        )
+    elif build in _INSTALL_RULES and folder and not app.files and not _installs(app, build):
+        hint = f"say what goes where: files: {{/usr/bin/{name}: {name}}}"
+        layer.reject(at("source"), _INSTALL_RULES[build][2], hint)
     return build
 
 
-def _installs(folder: Path) -> bool:
-    texts = (path.read_bytes() for path in folder.glob("*[Mm]akefile") if path.is_file())
-    return any(re.search(rb"^(?:(?:[^\n:#=]*\s)?install\b[^\n=]*:|-?include\s)", text, re.MULTILINE) for text in texts)
+def _folder(app: App) -> Path | None:
+    return app.source.path if app.source.path and app.source.path.is_dir() else None
+
+
+def _says(app: App, globs: list[str], pattern: str) -> bool:
+    """False too for a source that is no folder, and so cannot be read."""
+    folder = _folder(app)
+    paths = (path for glob in globs for path in folder.glob(glob)) if folder else ()
+    return any(re.search(pattern, text_of(path), re.MULTILINE) for path in paths)
+
+
+def _installs(app: App, build: Build) -> bool:
+    globs, pattern, _ = _INSTALL_RULES[build]
+    is_patched_in = any(re.search(r"(?im)^\+.*install", text_of(patch)) for patch in app.patches)
+    return is_patched_in or _says(app, globs, pattern)
+
+
+def _classes(app: App, build: Build, target: Target, origin: Location, layer: Layer) -> list[str]:
+    classes = python_class(app, target.release, origin, layer) if build == "python" else _CLASSES.get(build, "")
+    translates = build == "autotools" and _says(app, ["configure.ac", "configure.in"], r"^\s*AM_GNU_GETTEXT\b")
+    return [*classes.split(), *["gettext"] * translates, *["cuda"] * app.cuda]
+
+
+def _options(app: App, build: Build, origin: Location, layer: Layer) -> str:
+    """A map gives NAME=value, which CMake and Meson take after -D, and configure after -- unless it is a variable."""
+    words = []
+    for before, word in zip(("", *app.options), app.options, strict=False):
+        if "${" in word:
+            message = f"BitBake does not expand the ${{...}} in {word!r}: an option is passed as it is written"
+            hint = f"for BitBake's variables, add to {_OPTIONS.get(build)} in an append, under 'recipes'"
+            layer.findings.append(Finding(origin, "warning", "manifest", message, hint))
+        is_variable = build in ("cmake", "meson") and before != "-D" and re.match(r"\w[-\w.:+]*=", word)
+        is_switch = build == "autotools" and _CONFIGURE_SWITCH.match(word)
+        words.append(shell_word(("-D" if is_variable else "--" if is_switch else "") + word))
+    return " ".join(words)
 
 
 def _render_recipe(name: str, app: App, build: Build, target: Target, layer: Layer) -> None:
@@ -76,22 +122,20 @@ def _render_recipe(name: str, app: App, build: Build, target: Target, layer: Lay
         return target.at("apps", name, *keys)
 
     files = f"{RECIPES}/{name}/files"
-    main = _main_source(name, app.source, build, files, at("source"), layer)
+    main = _main_source(name, app, build, files, at("source"), layer)
     patches = {f"{number:04}-{name}.patch": path for number, path in enumerate(app.patches, 1)}
     for staged, path in patches.items():
-        layer.add(f"{files}/{staged}", File(path, at("patches")))
-    copies = []
+        layer.add(f"{files}/{staged}", File(with_status(path), at("patches")))
+    copies, paths, folder = [], [], _folder(app)
     for given, built in app.files.items():
-        installed = given + Path(built.source).name * given.endswith("/")
-        layer.claim(installed, at("files", given))
+        if re.search(r"[*?]|\[.+\]", built.source) and not (folder and (folder / built.source).exists()):
+            layer.reject(at("files", given), f"'{built.source}' is a pattern", "name each file, or their folder")
+        own_name = Path(built.source).name
+        # Only the build shows whether a file goes into a standard folder, or a folder is merged with it.
+        installed = given + "/" if is_standard_folder(given) else given + own_name * given.endswith("/")
+        layer.claim(installed + own_name * installed.endswith("/"), at("files", given))
         copies.append((shell_word(built.source), destination(installed), built.mode))
-    classes = _CLASSES.get(build, "") if build != "python" else python_class(app.source.path, target.release)
-    if build == "python" and replacement(history().classes, classes, target.release):
-        layer.reject(
-            at("source"), f"{target.release.series.name} has no class {classes} to build this", "add a setup.py"
-        )
-    # CMake and Meson take their variables as -DNAME=value.
-    prefix = "-D" * (build in ("cmake", "meson"))
+        paths.append(packaged(installed))
     is_archive = bool(app.source.url or (app.source.path and app.source.path.is_file()))
     text = fill(
         f"{RECIPES}/app/app.bb",
@@ -99,11 +143,14 @@ def _render_recipe(name: str, app: App, build: Build, target: Target, layer: Lay
         name=name,
         app=app,
         build=build,
-        classes=[*classes.split(), *["cuda"] * app.cuda],
+        classes=_classes(app, build, target, at("source"), layer),
         sources=[main, *(f"file://{staged}" for staged in patches)],
         license=licensing(app.license or target.manifest.license, files, target, layer, ".license"),
         options_variable=_OPTIONS.get(build),
-        options=" ".join(shell_word(word if word.startswith("-") else prefix + word) for word in app.options),
+        options=_options(app, build, at("options"), layer),
+        cleans=_says(app, ["*[Mm]akefile"], _CLEAN_TARGET),
+        rdepends=list(dict.fromkeys([*["python3-modules"] * (build == "python"), *app.rdepends])),
+        paths=paths,
         copies=copies,
         lifts_top_folder=is_archive and (build != "none" or bool(app.files)),
     )
@@ -113,7 +160,8 @@ def _render_recipe(name: str, app: App, build: Build, target: Target, layer: Lay
     layer.add(f"{RECIPES}/{name}/{name}_{VERSION}.bb", File(text, at(), anchors))
 
 
-def _main_source(name: str, source: Source, build: Build, files: str, origin: Location, layer: Layer) -> str:
+def _main_source(name: str, app: App, build: Build, files: str, origin: Location, layer: Layer) -> str:
+    source = app.source
     if source.git:
         if not re.fullmatch(r"[0-9a-f]{40}", source.rev or ""):
             layer.reject(origin, f"the source of '{name}' is not pinned to a commit", "run 'layergen pin'")
@@ -124,6 +172,9 @@ def _main_source(name: str, source: Source, build: Build, files: str, origin: Lo
         for path in app_files(source.path, origin, layer, prebuilt=build == "none"):
             inside = path.relative_to(source.path).as_posix()
             layer.add(f"{files}/{name}-{VERSION}/{inside}", File(path, origin, executable=is_executable(path)))
+            # A link such as lib -> usr/lib shows the same files twice.
+            if build == "none" and not app.files and not (source.path / inside.partition("/")[0]).is_symlink():
+                layer.claim(f"/{inside}", origin)
         return "file://${BP}"
     ending = ARCHIVE.search(source.url.partition("?")[0] if source.url else str(source.path))
     if ending is None:

@@ -28,15 +28,37 @@ _INTERPRETERS = {
     "node": "nodejs",
     "tclsh": "tcl",
 }
+_UNVERSIONED_PYTHON = re.compile(rb"#!\s*/(?:usr/)?bin/(?:env\s+(?:-S\s+)?)?python(?!\S)")
 _OF_THE_BASE_SYSTEM = re.compile(
     r"/etc/(fstab|hostname|hosts|issue|motd|profile|passwd|group|inittab|network/interfaces)"
 )
+_STANDARD_FOLDER = re.compile(
+    r"(?:/usr(?:/local)?)?/(?:s?bin|lib(?:64|exec)?|lib/(?:firmware|modules|systemd/system|udev/rules\.d))"
+    r"|/usr(?:/local)?(?:/share|/include)?|/(?:boot|home|home/root|root|media|mnt|opt|srv|var|var/lib)"
+    r"|/etc(?:/(?:default|systemd/(?:system|network)|udev/rules\.d|(?:init|profile|modprobe|modules-load|sysctl)\.d))?"
+)
+
+
+def is_standard_folder(path: str) -> bool:
+    """A file cannot take the place of one, so it is meant to go inside."""
+    return bool(_STANDARD_FOLDER.fullmatch(path))
+
+
+def _relocated(path: str) -> tuple[str, str]:
+    start = next((start for start in _MOVING if path.startswith(start)), "/")
+    return _MOVING.get(start, ""), path[len(start) - 1 :]
+
+
+def packaged(path: str) -> str:
+    """A path on the target, as a word of FILES. That has patterns, but no quotes."""
+    variable, rest = _relocated(path)
+    return variable + re.sub(r"[^-\w.+/]", "?", rest)
 
 
 def destination(path: str) -> str:
     """A path on the target, as a word of do_install."""
-    start = next((start for start in _MOVING if path.startswith(start)), "/")
-    return "${D}" + _MOVING.get(start, "") + shell_word(path[len(start) - 1 :])
+    variable, rest = _relocated(path)
+    return "${D}" + variable + shell_word(rest)
 
 
 def render(target: Target, layer: Layer) -> None:
@@ -57,6 +79,9 @@ def render(target: Target, layer: Layer) -> None:
         for path, source in _expanded(given, entry.source, origin, layer) if entry.source else ():
             start = first_line(source)
             _check(path, source, start, origin, layer)
+            if _UNVERSIONED_PYTHON.match(start) and "/usr/bin/python" not in target.manifest.files:
+                message = f"the script {short(source)} starts with 'python', which the image does not have"
+                layer.reject(origin, message, "write python3 in its first line")
             needs |= dict.fromkeys(filter(None, [_interpreter(start)]), origin)
             has_programs |= start.startswith(b"\x7fELF")
             runs = is_executable(source) or start.startswith((b"#!", b"\x7fELF"))
@@ -80,7 +105,7 @@ def render(target: Target, layer: Layer) -> None:
 
 def _expanded(path: str, source: Path, origin: Location, layer: Layer) -> Iterator[tuple[str, Path]]:
     if not source.is_dir():
-        yield path + source.name * path.endswith("/"), source
+        yield posixpath.join(path, source.name) if path.endswith("/") or is_standard_folder(path) else path, source
         return
     files = list(files_below(source, origin, layer))
     if not files:

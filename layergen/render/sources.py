@@ -7,7 +7,6 @@ import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from layergen.catalog.releases import Release
 from layergen.diagnostics import Location, short
 from layergen.manifest.software import Build
 from layergen.project import project_at
@@ -20,7 +19,7 @@ _NEVER = {".git", "__pycache__", ".DS_Store", RECORDS, SDK_FOLDER}
 # These serve builds outside BitBake, and hold paths of this machine.
 _OF_THE_EDITOR = {".vscode", "CMakePresets.json", "CMakeUserPresets.json", "compile_commands.json", GDB_SCRIPT}
 _OUTPUT = re.compile(
-    r".*\.(?:o|ko|lo|mod|mod\.c|pyc|egg-info)|\..*\.cmd|Module\.symvers|modules\.order|CMakeCache\.txt|CMakeFiles"
+    r".*\.(?:ko|lo|mod|mod\.c|pyc|egg-info)|\..*\.cmd|Module\.symvers|modules\.order|CMakeCache\.txt|CMakeFiles"
     r"|autom4te\.cache|config\.(?:status|log)|\.deps|\.libs|\.tmp_versions|\.cache|\.tox|\.\w+_cache"
 )
 _MARKS_OUTPUT = ("CMakeCache.txt", "meson-private", "config.status", "pyvenv.cfg")
@@ -36,7 +35,7 @@ _BUILD_FILES: dict[str, Build] = {
     "makefile": "make",
     "GNUmakefile": "make",
 }
-_BACKENDS = {"flit_core": "python_flit_core", "poetry": "python_poetry_core", "hatchling": "python_hatchling"}
+_BESIDE_AN_OBJECT = {".c", ".cc", ".cpp", ".cxx", ".c++", ".cu", ".s", ".asm", ".f", ".f90", ".l", ".y", ".rs", ".ko"}
 
 
 def is_executable(path: Path) -> bool:
@@ -46,6 +45,17 @@ def is_executable(path: Path) -> bool:
 def first_line(path: Path) -> bytes:
     with path.open("rb") as stream:
         return stream.readline(256)
+
+
+def text_of(path: Path) -> str:
+    """Empty if there is no such file."""
+    return path.read_text("utf-8-sig", "replace") if path.is_file() else ""
+
+
+def toml_table(text: str, name: str) -> str | None:
+    """The lines of a table. Python 3.10 has no parser for TOML."""
+    table = re.search(rf"^[ \t]*\[\s*{name}\s*\](.*?)(?=^[ \t]*\[|\Z)", text, re.MULTILINE | re.DOTALL)
+    return table[1] if table else None
 
 
 def files_below(
@@ -73,7 +83,17 @@ def files_below(
 def app_files(folder: Path, origin: Location, layer: Layer, *, prebuilt: bool) -> list[Path]:
     """Without what a build on the host has left: make would take it for up to date."""
 
+    compiled = {path.name.partition(".")[0] for path in folder.rglob("*") if path.suffix.lower() in _BESIDE_AN_OBJECT}
+
     def is_output(path: Path) -> bool:
+        if path.suffix == ".o":
+            # Without a source it is a vendor's. Objects may have a folder of their own, and Automake's a prefix.
+            stem = path.name.partition(".")[0]
+            return (
+                not stem
+                or stem in compiled
+                or (stem.partition("-")[2] in compiled and (path.parent / ".deps").is_dir())
+            )
         if _OUTPUT.fullmatch(path.name) or path.name in _OF_THE_EDITOR:
             return True
         if os.path.isdir(path):
@@ -89,7 +109,7 @@ def app_files(folder: Path, origin: Location, layer: Layer, *, prebuilt: bool) -
 
 
 def recognise(folder: Path) -> Build | None:
-    name = next((name for name in _BUILD_FILES if (folder / name).is_file()), None)
+    name = next((name for name in _BUILD_FILES if _is_build_file(folder / name)), None)
     if (
         name
         and _BUILD_FILES[name] == "make"
@@ -99,14 +119,8 @@ def recognise(folder: Path) -> Build | None:
     return _BUILD_FILES[name] if name else None
 
 
-def python_class(folder: Path | None, release: Release) -> str:
-    if folder is None or not folder.is_dir():
-        return "python_setuptools_build_meta" if release.within("kirkstone", None) else "setuptools3"
-    project = folder / "pyproject.toml"
-    backend = re.search(
-        r"build-backend\s*=\s*['\"](\w+)", project.read_text(errors="replace") if project.is_file() else ""
-    )
-    if backend and backend[1] in _BACKENDS:
-        return _BACKENDS[backend[1]]
-    is_modern = (backend and release.within("kirkstone", None)) or not (folder / "setup.py").is_file()
-    return "python_setuptools_build_meta" if is_modern else "setuptools3"
+def _is_build_file(path: Path) -> bool:
+    if path.name == "pyproject.toml":
+        # It may hold only the settings of a formatter.
+        return any(toml_table(text_of(path), name) is not None for name in ("build-system", "project"))
+    return path.is_file()

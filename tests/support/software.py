@@ -10,8 +10,8 @@ from tests.support.cli import manifest, write, write_tree
 
 ODD = 'it\'s "${@odd}" $HOME %n `id`'
 FOLDERS = {
-    "cmake": {"CMakeLists.txt": "project(a)"},
-    "meson": {"meson.build": "project('a')"},
+    "cmake": {"CMakeLists.txt": "project(a)\ninstall(FILES CMakeLists.txt DESTINATION share/a)\n"},
+    "meson": {"meson.build": "project('a')\ninstall_data('meson.build')\n"},
     "autotools": {"configure.ac": "AC_INIT"},
     "python": {"setup.py": ""},
     "module": {"Makefile": "obj-m := a.o\n"},
