@@ -13,7 +13,7 @@ from tests.support import projects
 from tests.support.board import SSHD, Board
 from tests.support.cli import EXAMPLES, OVERLAY, Result, manifest, snapshot, write, write_tree
 from tests.support.software import ODD
-from tests.support.tools import script
+from tests.support.tools import needs, script
 
 CROSS = "set(CMAKE_SYSTEM_NAME Linux)\nset(CMAKE_C_COMPILER aarch64-linux-gnu-gcc)\n"
 APP = {
@@ -28,11 +28,6 @@ int main(int argc, char **argv) {
 }
 """,
 }
-
-
-def needs(*programs):
-    missing = [name for name in programs if not shutil.which(name)]
-    return pytest.mark.skipif(bool(missing), reason=f"not installed: {', '.join(missing)}")
 
 
 def layergen_itself(*arguments, typed=""):

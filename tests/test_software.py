@@ -1,7 +1,6 @@
 """apps, services, files and pin."""
 
 import os
-import shutil
 import subprocess
 import time
 from pathlib import Path
@@ -12,17 +11,13 @@ import yaml
 from tests.support import bitbake, projects, software
 from tests.support.cli import EXAMPLES, OVERLAY, manifest, snapshot, write, write_tree
 from tests.support.software import ODD
-from tests.support.tools import script
+from tests.support.tools import needs, script
 
 RECIPES = Path("meta-user/recipes-layergen")
 
 
 def recipe(name, **variables):
     return bitbake.recipe(RECIPES / f"{name}/{name}_1.0.bb", BP=f"{name}-1.0", **variables)
-
-
-def needs(*programs):
-    return pytest.mark.skipif(not all(map(shutil.which, programs)), reason=f"{' or '.join(programs)} is not installed")
 
 
 @pytest.fixture

@@ -18,3 +18,7 @@ apps:
 
 services:
   fpga-watch: {command: /usr/bin/fpga-watch, overlay: kv260-ml-accel}
+
+# AMD's DenseBox face detector. Unpack it here from the Vitis AI 1.3 model zoo, and give the overlay its `dpu`.
+# models:
+#   densebox_640_360: {source: densebox_640_360, overlay: kv260-ml-accel}

@@ -22,6 +22,10 @@ def _word(text: str) -> str:
     return text
 
 
+def _folder(text: str) -> str:
+    return "/" + "/".join(map(_word, filter(None, text.split("/"))))
+
+
 def _pattern(text: str) -> str:
     try:
         re.compile(text)
@@ -85,6 +89,10 @@ class Facts(Section):
     has_extra_bootargs: bool = False
     """Whether PetaLinux's menu has a place for them."""
     cuda: bool = False
+    accelerator: Literal["", "dpu", "tidl", "nnapi"] = ""
+    """Whose operator rules a model is held against."""
+    models: Annotated[str, AfterValidator(_folder)] = "/usr/share/models"
+    """Where its runtime looks for them."""
     bsp: str = ""
     """Where its layers come from."""
     unverified: str = ""

@@ -23,6 +23,7 @@ _COMMANDS = (
     "package",
     "explain",
     "pin",
+    "model",
     "sdk",
     "deploy",
     "debug",

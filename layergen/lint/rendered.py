@@ -10,6 +10,7 @@ from pathlib import Path
 from layergen.bitbake.syntax import read_text, to_bytes
 from layergen.diagnostics import Finding
 from layergen.lint.engine import check, in_order, lint_file, metadata_below, names_of
+from layergen.lint.models import check_models
 from layergen.lint.rule import Context
 from layergen.lint.waivers import unwaived
 from layergen.manifest.target import Target
@@ -37,7 +38,9 @@ def lint_rendered(
         findings += check(staged, context)
         findings += (finding for path in metadata_below(staged.root) for finding in lint_file(path, context))
     by_path = {staged.root / name: file for name, file in files.items()}
-    return in_order(unwaived([*layer.findings, *(_traced(finding, by_path) for finding in findings)]))
+    return in_order(
+        unwaived([*layer.findings, *check_models(target), *(_traced(finding, by_path) for finding in findings)])
+    )
 
 
 def refusing_stand_ins(findings: Sequence[Finding]) -> list[Finding]:

@@ -15,7 +15,7 @@ from layergen.document import Many, Section, about, invalid
 from layergen.fpga.dpu import is_fingerprint, read_arch
 from layergen.fpga.files import Unreadable
 from layergen.manifest.license import License, LicenseOrId
-from layergen.manifest.software import App, Sdk, Service, TargetFiles
+from layergen.manifest.software import App, Model, ModelName, Sdk, Service, TargetFiles
 from layergen.manifest.system import Bootloader, Kernel, PetaLinux
 from layergen.manifest.values import (
     Arguments,
@@ -39,6 +39,7 @@ from layergen.manifest.values import (
     file_of,
     matching,
 )
+from layergen.models import HAL_OF_RECIPE
 
 FORMAT = 1
 
@@ -134,7 +135,7 @@ class Image(Section):
     wic: Wic = Field(default_factory=Wic.model_construct, description="The SD card image.")
 
 
-_HALS = {"cpu": "nnapi-cpu-hal", "armnn": "android-nn-driver", "xtensa": "xtensa-ann-bin"}
+_HALS = {hal: recipe for recipe, hal in HAL_OF_RECIPE.items()}
 
 
 def _hal(text: str) -> str:
@@ -207,6 +208,7 @@ class Manifest(Section):
     apps: dict[Name, App] = about("Programs and kernel modules to build.", {})
     services: dict[Name, Service] = about("What to start at boot.", {})
     files: TargetFiles = about("Files and links, by their path on the target.", {})
+    models: dict[ModelName, Model] = about("Neural networks, by the name that the runtime loads.", {})
     devicetree: Many[File] = about("Sources to add to the base device tree.", ())
     kernel: Kernel = Field(default_factory=Kernel.model_construct, description="Changes to the kernel.")
     uboot: Bootloader = Field(default_factory=Bootloader.model_construct, description="Changes to U-Boot.")

@@ -105,7 +105,7 @@ class App(Section):
     license: LicenseOrId | None = about("Default: the manifest's.")
     cuda: bool = about("Build with CUDA, on Jetson.", False)
     files: dict[TargetPath, Annotated[BuiltFile, shorthand("source", BuiltFile)]] = about(
-        "For a build with no install step: what goes where.", {}
+        "What goes where, after the build's own install step.", {}
     )
     install: bool = about("Put it into the image.", True)
 
@@ -164,6 +164,22 @@ TargetFiles = dict[TargetPath, Annotated[TargetFile, shorthand("source", TargetF
 
 
 Program = Annotated[Line, AfterValidator(os.path.expanduser)]
+
+
+ModelName = Annotated[str, matching(r"[A-Za-z0-9][-A-Za-z0-9_.]{0,99}", "a name of letters, digits and - _ .")]
+
+
+class Model(Section):
+    source: Annotated[Source, shorthand("path", Source)] = about("A file, a folder, an archive or a URL.", ...)
+    prototxt: File | None = about("For the Vitis AI Library. Default: the one beside the model.")
+    overlay: Name | None = about("The overlay whose DPU runs it.")
+    install: bool = about("Put it into the image.", True)
+
+    @model_validator(mode="after")
+    def _is_not_in_git(self) -> Model:
+        if self.source.git:
+            raise invalid("a model's source is a file, a folder, an archive or {url, sha256}")
+        return self
 
 
 class Sdk(Section):

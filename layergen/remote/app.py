@@ -13,6 +13,7 @@ from layergen.diagnostics import BadInput, ToolFailed, short
 from layergen.manifest.target import Target
 from layergen.remote.shell import Board, Shell, at_home
 from layergen.remote.toolchain import Toolchain
+from layergen.render.apps import option_words
 from layergen.render.sources import recognise
 
 _PROFILE = "layergen-profile.data"
@@ -55,7 +56,7 @@ class App:
 
     @property
     def options(self) -> list[str]:
-        return [word if word.startswith("-") else f"-D{word}" for word in self.target.manifest.apps[self.name].options]
+        return list(option_words(self.target.manifest.apps[self.name], "cmake"))
 
     def cross_build(self, shell: Shell) -> None:
         environment = self.toolchain.with_path(os.environ["PATH"])
@@ -66,7 +67,6 @@ class App:
         if not shell.dry_run:
             shutil.rmtree(self.stage, ignore_errors=True)
         shell.run(["cmake", "--install", self.build, "--prefix", self.stage / "usr"], environment)
-        # A project with no install step says in the manifest what goes where.
         for path, built in self.target.manifest.apps[self.name].files.items():
             found = (
                 self.build / built.source

@@ -12,6 +12,7 @@ from layergen.render import (
     files,
     fragment,
     image,
+    models,
     nnapi,
     overlays,
     packagegroups,
@@ -24,7 +25,21 @@ from layergen.render import (
 from layergen.render.layer import Layer
 
 # Later ones build on what earlier ones added.
-_CONTENTS = (overlays, recipes, apps, services, files, nnapi, packagegroups, conf, cache, appends, image, petalinux)
+_CONTENTS = (
+    overlays,
+    recipes,
+    apps,
+    services,
+    files,
+    models,
+    nnapi,
+    packagegroups,
+    conf,
+    cache,
+    appends,
+    image,
+    petalinux,
+)
 _FRAME = (variants, fragment, scaffold)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from layergen.bitbake.quoting import shell_word
@@ -15,7 +16,7 @@ from layergen.render.layer import File, Layer
 from layergen.render.license import licensing
 from layergen.render.patches import with_status
 from layergen.render.python import python_class
-from layergen.render.sources import ARCHIVE, app_files, is_executable, recognise, text_of
+from layergen.render.sources import app_files, archive_source, is_executable, recognise, text_of
 from layergen.render.template import fill
 
 VERSION = "1.0"
@@ -104,17 +105,20 @@ def _classes(app: App, build: Build, target: Target, origin: Location, layer: La
 
 
 def _options(app: App, build: Build, origin: Location, layer: Layer) -> str:
-    """A map gives NAME=value, which CMake and Meson take after -D, and configure after -- unless it is a variable."""
-    words = []
-    for before, word in zip(("", *app.options), app.options, strict=False):
+    for word in app.options:
         if "${" in word:
             message = f"BitBake does not expand the ${{...}} in {word!r}: an option is passed as it is written"
             hint = f"for BitBake's variables, add to {_OPTIONS.get(build)} in an append, under 'recipes'"
             layer.findings.append(Finding(origin, "warning", "manifest", message, hint))
+    return " ".join(map(shell_word, option_words(app, build)))
+
+
+def option_words(app: App, build: Build) -> Iterator[str]:
+    """A map gives NAME=value, which CMake and Meson take after -D, and configure after -- unless it is a variable."""
+    for before, word in zip(("", *app.options), app.options, strict=False):
         is_variable = build in ("cmake", "meson") and before != "-D" and re.match(r"\w[-\w.:+]*=", word)
         is_switch = build == "autotools" and _CONFIGURE_SWITCH.match(word)
-        words.append(shell_word(("-D" if is_variable else "--" if is_switch else "") + word))
-    return " ".join(words)
+        yield ("-D" if is_variable else "--" if is_switch else "") + word
 
 
 def _render_recipe(name: str, app: App, build: Build, target: Target, layer: Layer) -> None:
@@ -176,17 +180,7 @@ def _main_source(name: str, app: App, build: Build, files: str, origin: Location
             if build == "none" and not app.files and not (source.path / inside.partition("/")[0]).is_symlink():
                 layer.claim(f"/{inside}", origin)
         return "file://${BP}"
-    ending = ARCHIVE.search(source.url.partition("?")[0] if source.url else str(source.path))
-    if ending is None:
-        layer.reject(origin, "this is no folder, and no archive that BitBake unpacks", "for a single file use 'files'")
-        return ""
-    if source.path:
-        layer.add(f"{files}/{name}{ending[0]}", File(source.path, origin))
-        return f"file://{name}{ending[0]};subdir=${{BP}}"
-    if not source.sha256:
-        layer.reject(origin, f"the source of '{name}' is not pinned", "add its 'sha256'")
-    # Many projects' archives are all called v1.0.tar.gz, and DL_DIR is one folder.
-    return f"{source.url};downloadfilename={name}-{(source.sha256 or '')[:12]}{ending[0]};subdir=${{BP}}"
+    return archive_source(name, source, files, origin, layer)
 
 
 def _git_url(address: str) -> str:

@@ -8,10 +8,10 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from layergen.diagnostics import Location, short
-from layergen.manifest.software import Build
+from layergen.manifest.software import Build, Source
 from layergen.project import project_at
 from layergen.project.base import RECORDS
-from layergen.render.layer import Layer
+from layergen.render.layer import File, Layer
 
 ARCHIVE = re.compile(r"\.(?:tar(?:\.(?:gz|bz2|xz|zst))?|tgz|tbz2?|txz|zip|deb|ipk)$")
 SDK_FOLDER, GDB_SCRIPT = ".layergen-sdk", "layergen.gdb"
@@ -124,3 +124,19 @@ def _is_build_file(path: Path) -> bool:
         # It may hold only the settings of a formatter.
         return any(toml_table(text_of(path), name) is not None for name in ("build-system", "project"))
     return path.is_file()
+
+
+def archive_source(name: str, source: Source, files: str, origin: Location, layer: Layer) -> str:
+    """Its entry in SRC_URI. A download link may name the file only in its query."""
+    place = source.url or str(source.path)
+    ending = ARCHIVE.search(place.partition("?")[0] if source.url else place) or ARCHIVE.search(place)
+    if ending is None:
+        layer.reject(origin, "this is no folder, and no archive that BitBake unpacks", "for a single file use 'files'")
+        return ""
+    if source.path:
+        layer.add(f"{files}/{name}{ending[0]}", File(source.path, origin))
+        return f"file://{name}{ending[0]};subdir=${{BP}}"
+    if not source.sha256:
+        layer.reject(origin, f"the source of '{name}' is not pinned", "add its 'sha256'")
+    # Many projects' archives are all called v1.0.tar.gz, and DL_DIR is one folder.
+    return f"{source.url};downloadfilename={name}-{(source.sha256 or '')[:12]}{ending[0]};subdir=${{BP}}"

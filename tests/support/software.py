@@ -52,6 +52,7 @@ def every_kind(**keys):
     )
     write("fix.patch", "Upstream-Status: Pending\n\n--- /dev/null\n+++ b/patched\n@@ -0,0 +1 @@\n+yes\n")
     archive("tool.tar.gz", {"tool-7.3/bin/tool": "built"})
+    archive("net.tar.gz", {"zoo/test_net.tflite": "weights"})
     archive("tree.tar.gz", {"usr/bin/tree-tool": "built"})
     sha256, (_, commit) = archive("remote.tar.gz", {"v2/meson.build": ""}), repository("repository")
     odd = ODD.replace("'", "''")
@@ -75,6 +76,8 @@ services:
   test-cmake: {{command: [/bin/echo, '{odd}', 'back\\'], environment: {{A: '{odd}'}}}}
   test-user: {{command: sleep 60, user: demo, restart: no, after: network-online.target}}
   test-own: {{unit: own.service}}
+models:
+  test_net: {{source: net.tar.gz, prototxt: EULA}}
 files:
   /etc/demo: etc
   /lib/demo/: {{source: run, mode: 0700}}

@@ -1,5 +1,7 @@
 title: What all AMD boards share
 kind: base
+accelerator: dpu
+models: /usr/share/vitis_ai_library/models
 releases: amd
 flows: [petalinux, yocto, edf]
 # The newest release for which every fact in the catalog was checked against AMD's layers.

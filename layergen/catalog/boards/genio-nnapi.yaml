@@ -3,6 +3,7 @@ kind: base
 extends: genio
 since: honister
 lacks_nnapi: ""
+accelerator: nnapi
 cases:
   - when: {until: honister}
     unverified: NNAPI first appeared there, and was seen complete only on kirkstone

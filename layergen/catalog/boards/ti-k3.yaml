@@ -5,6 +5,8 @@ since: kirkstone
 default_release: scarthgap
 bsp: meta-ti and, for TIDL, meta-edgeai, at https://git.ti.com
 images: [tisdk-edgeai-image, tisdk-default-image, core-image-minimal]
+accelerator: tidl
+models: /opt/model_zoo
 kernel: linux-ti-staging
 kernel_fragments: KERNEL_CONFIG_FRAGMENTS
 uboot: u-boot-ti-staging

@@ -1,0 +1,139 @@
+from __future__ import annotations
+
+import functools
+import json
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import click
+
+from layergen.catalog.boards import find_board
+from layergen.cli.output import say, show_finding, show_table, tell
+from layergen.diagnostics import BadInput, has_errors, short
+from layergen.fpga.dpu import is_fingerprint, read_arch
+from layergen.fpga.files import Unreadable
+from layergen.lint.formats import as_json
+from layergen.models import HALS, needs_extra
+from layergen.models.check import Report
+from layergen.models.choice import examine
+from layergen.models.graph import Graph
+
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+_PICTURES = ("svg", "png", "dot")
+
+
+@click.group("model")
+def command() -> None:
+    """Check or draw an .xmodel, .onnx or .tflite file. Needs no manifest.
+
+    \b
+    Examples:
+      layergen model check face.xmodel --dpu arch.json
+      layergen model graph yolo.onnx -o yolo.svg
+    """
+
+
+def _examining(action: Callable[..., int]) -> Callable[..., int]:
+    @click.argument("file", type=_FILE)
+    @click.option("--board", help="Take the accelerator of this board.")
+    @click.option("--dpu", metavar="ARCH_JSON|FINGERPRINT", help="The DPU of your design.")
+    @click.option("--hal", type=click.Choice(HALS, case_sensitive=False), help="One HAL of NNAPI.")
+    @functools.wraps(action)
+    def examined(file: Path, board: str | None, dpu: str | None, hal: str | None, **options: Any) -> int:
+        kinds = {kind for kind in (board and _accelerator_of(board), dpu and "dpu", hal and "nnapi") if kind}
+        if len(kinds) > 1:
+            raise click.UsageError("--board, --dpu and --hal name different accelerators.")
+        reading = file
+        try:
+            if dpu and not is_fingerprint(dpu):
+                dpu = read_arch(reading := Path(dpu))
+            graph, reports = examine(reading := file, min(kinds, default=None), dpu, [hal] if hal else HALS)
+        except Unreadable as error:
+            raise BadInput(f"{short(reading)} {error.message}", error.hint) from None
+        return action(file, graph, reports, **options)
+
+    return examined
+
+
+def _accelerator_of(name: str) -> str:
+    try:
+        board = find_board(name, Path.cwd())
+    except ValueError as error:
+        raise BadInput(str(error), "'layergen boards' lists them") from None
+    if kind := board.facts(board.default_release(board.flows[0]), board.flows[0]).accelerator:
+        return kind
+    raise BadInput(f"layergen has no operator rules for {board.name}", "it has for AMD's DPU, TI's TIDL and NNAPI")
+
+
+@command.command("check")
+@_examining
+@click.option("--format", type=click.Choice(["text", "json"]), default="text", help="json has every node's verdict.")
+def check(file: Path, graph: Graph, reports: list[Report], format: str) -> int:
+    """Say what of a model runs on the accelerator, and what to change.
+
+    \b
+    Example:
+      layergen model check yolo.onnx --board kv260
+    """
+    if format == "json":
+        click.echo(json.dumps({"format": graph.format, "reports": list(map(_as_data, reports))}, indent=2))
+    else:
+        for report in reports:
+            _show(file, report)
+    return int(any(has_errors(report.findings) for report in reports))
+
+
+@command.command("graph")
+@_examining
+@click.option("-o", "--output", required=True, type=click.Path(path_type=Path), help="An .svg, .png or .dot file.")
+def graph(file: Path, graph: Graph, reports: list[Report], output: Path) -> int:
+    """Draw a model, with a box around each offloaded subgraph.
+
+    \b
+    Example:
+      layergen model graph yolo.onnx --board sk-am62a -o yolo.svg
+    """
+    if (format := output.suffix[1:].lower()) not in _PICTURES:
+        raise click.UsageError("--output must end in .svg, .png or .dot.")
+    try:
+        from layergen.models.picture import draw
+    except ImportError as error:
+        raise needs_extra(error) from None
+    output.write_bytes(draw(graph, reports[0], file.name, format))
+    tell(f"{short(output)} shows it {reports[0].title}")
+    return 0
+
+
+def _show(file: Path, report: Report) -> None:
+    say(f"{short(file)}, {report.title}:\n  {report.summary}")
+    if report.note:
+        say(f"  {report.note}")
+    left = Counter((node.op, verdict) for node, verdict in report.verdicts.items() if verdict.place != "accelerator")
+    if left:
+        rows = ((f"  {op}", str(count), verdict.place, verdict.reason) for (op, verdict), count in left.most_common())
+        show_table(("  Operator", "Nodes", "Runs on", "Because"), rows)
+    for advice in report.advice:
+        cost = "exact" if advice.exact else "needs retraining"
+        say(f"  advice: {advice.pattern} ({advice.count}, first at {advice.first}): {advice.change} [{cost}]")
+    for finding in report.findings:
+        show_finding(finding, err=False)
+
+
+def _as_data(report: Report) -> dict[str, Any]:
+    numbers = {node: number for number, nodes in enumerate(report.subgraphs, 1) for node in nodes}
+    return {
+        "accelerator": report.title,
+        "predicted": report.predicted,
+        "subgraphs": len(report.subgraphs),
+        "subgraphs_without_uncertain_nodes": report.certain_subgraphs,
+        "note": report.note,
+        "nodes": [
+            {"name": node.name, "op": node.op, **asdict(verdict), "subgraph": numbers.get(node)}
+            for node, verdict in report.verdicts.items()
+        ],
+        "advice": list(map(asdict, report.advice)),
+        **as_json(report.findings),
+    }

@@ -1,0 +1,48 @@
+"""The manifest's models, held against the board's accelerator."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from layergen.diagnostics import Finding, Location, ToolFailed, short
+from layergen.fpga.files import Unreadable
+from layergen.manifest.target import Target
+from layergen.models import HAL_OF_RECIPE
+from layergen.render.models import local_files
+
+
+def check_models(target: Target) -> Iterator[Finding]:
+    overlays = target.manifest.overlays
+    for name, model in target.manifest.models.items():
+        origin = target.at("models", name)
+        dpus = {overlay.dpu for key, overlay in overlays.items() if model.overlay in (None, key) and overlay.dpu}
+        dpu = dpus.pop() if len(dpus) == 1 else None
+        for path in local_files(model):
+            yield from _check(path, target, dpu, origin)
+            if path.suffix == ".xmodel" and not dpu and target.facts.accelerator == "dpu":
+                hint = "give the overlay its 'dpu' and, if there are several, the model its 'overlay'"
+                yield Finding(origin, "warning", "model-dpu", f"{short(path)} was not compared with any DPU", hint)
+
+
+def _check(path: Path, target: Target, dpu: str | None, origin: Location) -> Iterator[Finding]:
+    # Loaded on use: most manifests have no model.
+    from layergen.models.choice import OtherAccelerator, examine
+
+    kind = target.facts.accelerator
+    choices = [each.manifest.nnapi for each in target.variants.values() or [target]]
+    hals = {HAL_OF_RECIPE.get(nnapi.hal) for nnapi in choices if nnapi}
+    try:
+        _, reports = examine(path, kind or None, dpu, [hal for hal in hals if hal] or ["cpu"])
+    except OtherAccelerator as error:
+        # Other formats may be meant for a runtime on the CPU.
+        is_useless = path.suffix == ".xmodel"
+        yield Finding(origin, "error" if is_useless else "warning", "model-format", f"{short(path)} {error.message}")
+    except Unreadable as error:
+        yield Finding(origin, "error", "damaged-input", f"{short(path)} {error.message}", error.hint)
+    except ToolFailed as error:
+        yield Finding(origin, "warning", "model-format", f"{short(path)} was not checked: {error.message}", error.hint)
+    else:
+        for finding in (finding for report in reports if kind for finding in report.findings):
+            yield replace(finding, location=origin, message=f"{short(path)}: {finding.message}")

@@ -1,0 +1,36 @@
+"""Neural networks: one graph type, its readers, what an accelerator makes of it, and its picture."""
+
+from __future__ import annotations
+
+import importlib
+from pathlib import Path
+
+from layergen.diagnostics import ToolFailed
+from layergen.fpga.files import Unreadable, open_binary
+from layergen.models.graph import Graph
+
+FORMATS = (".xmodel", ".onnx", ".tflite")
+HAL_OF_RECIPE = {"android-nn-driver": "armnn", "xtensa-ann-bin": "xtensa", "nnapi-cpu-hal": "cpu"}
+HALS = tuple(HAL_OF_RECIPE.values())
+_MAX_BYTES = 2 << 30
+"""What protobuf and FlatBuffers can address."""
+
+
+def read_model(path: Path) -> Graph:
+    suffix = path.suffix.lower()
+    if suffix not in FORMATS:
+        raise Unreadable("is no model that layergen reads", f"give one of {', '.join(FORMATS)}")
+    if path.stat().st_size >= _MAX_BYTES:
+        raise Unreadable("is 2 GiB or more, which its format cannot hold")
+    with open_binary(path) as stream:
+        data = stream.read()
+    try:
+        reader = importlib.import_module(f"layergen.models.read_{suffix[1:]}")
+    except ImportError as error:
+        raise needs_extra(error) from None
+    graph: Graph = reader.read(data)
+    return graph
+
+
+def needs_extra(error: ImportError) -> ToolFailed:
+    return ToolFailed(f"models need the Python package {error.name}", "pip install 'layergen[models]'")

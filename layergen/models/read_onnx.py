@@ -1,0 +1,95 @@
+"""ONNX. External data is never loaded: only shapes and small constants matter."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+from typing import Any
+
+import onnx
+from google.protobuf.message import DecodeError
+
+from layergen.models.graph import Graph, Node, Shape, in_order, not_a
+
+# Later opsets moved these attributes into operands.
+_OPERANDS = {
+    "Clip": ("", "min", "max"),
+    "Slice": ("", "starts", "ends", "axes", "steps"),
+    "ReduceMax": ("", "axes"),
+    "ReduceMin": ("", "axes"),
+}
+_SMALL = 8
+
+
+def read(data: bytes) -> Graph:
+    try:
+        model = onnx.ModelProto.FromString(data)
+    except DecodeError:
+        raise not_a("ONNX model") from None
+    if not model.graph.node or not model.opset_import:
+        raise not_a("ONNX model")
+    # Without shapes the verdicts that need them say so.
+    with contextlib.suppress(onnx.shape_inference.InferenceError, onnx.checker.ValidationError, ValueError):
+        model = onnx.shape_inference.infer_shapes(model, data_prop=True)
+    stored = model.graph
+    tensors = {tensor.name: tensor for tensor in stored.initializer}
+    tensors |= {
+        node.output[0]: node.attribute[0].t
+        for node in stored.node
+        if node.op_type == "Constant" and node.output and node.attribute
+    }
+    shapes = {
+        value.name: _shape(value)
+        for value in (*stored.input, *stored.value_info, *stored.output)
+        if value.type.tensor_type.HasField("shape")
+    }
+    shapes |= {name: tuple(tensor.dims) for name, tensor in tensors.items()}
+    inputs = [value.name for value in stored.input if value.name not in tensors]
+    varying, nodes = set(inputs), []
+    for whole in in_order(map(_with_all_operands, stored.node)):
+        operands = tuple(tensor for tensor in whole.inputs if tensor in varying)
+        # Arithmetic on weights and on shapes is folded before a model runs.
+        if operands and whole.op != "Shape":
+            varying.update(whole.outputs)
+            attributes = {**_from_operands(whole, tensors, shapes, varying), **whole.attributes}
+            nodes.append(Node(whole.name, whole.op, operands, whole.outputs, attributes))
+    return Graph("onnx", nodes, inputs, [value.name for value in stored.output], shapes)
+
+
+def _shape(value: Any) -> Shape:
+    return tuple(dim.dim_value if dim.dim_value > 0 else None for dim in value.type.tensor_type.shape.dim)
+
+
+def _with_all_operands(node: Any) -> Node:
+    attributes: dict[str, Any] = {}
+    for given in node.attribute:
+        values = {given.INT: given.i, given.FLOAT: given.f, given.INTS: tuple(given.ints)}
+        values[given.STRING] = given.s.decode(errors="replace")
+        if given.type in values:
+            attributes[given.name] = values[given.type]
+    outputs = tuple(filter(None, node.output))
+    name = node.name or next(iter(outputs), node.op_type)
+    # protobuf hands over text that is not UTF-8 as bytes.
+    return Node(str(name), str(node.op_type), tuple(node.input), outputs, attributes)
+
+
+def _from_operands(node: Node, tensors: dict[str, Any], shapes: dict[str, Shape], varying: set[str]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for name, tensor in zip(_OPERANDS.get(node.op, ()), node.inputs, strict=False):
+        if name and tensor:
+            found[name] = _values(tensors.get(tensor))
+    constants = [shapes.get(tensor) for tensor in node.inputs if tensor and tensor not in varying]
+    if constants and constants[0] is not None:
+        found["constant"] = constants[0]
+        if node.op in ("Conv", "ConvTranspose"):
+            found["kernel_shape"] = constants[0][2:]
+    return found
+
+
+def _values(tensor: Any) -> tuple[float, ...] | None:
+    if tensor is None or tensor.data_location == tensor.EXTERNAL or math.prod(tensor.dims) > _SMALL:
+        return None
+    try:
+        return tuple(map(float, onnx.numpy_helper.to_array(tensor).flat))
+    except (ValueError, TypeError, KeyError):
+        return None

@@ -1,0 +1,94 @@
+"""Vitis AI's .xmodel: one protobuf message, of which only these fields are read."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+from google.protobuf import descriptor_pb2, descriptor_pool, message, message_factory
+
+from layergen.models.graph import Graph, Node, Part, in_order, not_a
+
+# A star marks a repeated field.
+_MESSAGES = {
+    "Graph": "ops:5:*Op root:10:Subgraph",
+    "Op": "name:1:string type:2:string attrs:3:*Pair args:4:*Arg output:5:Tensor",
+    "Arg": "producers:2:*string",
+    "Tensor": "dims:2:*uint32",
+    "Subgraph": "name:1:string ops:3:*string attrs:5:*Pair children:10:*Subgraph",
+    "Pair": "key:1:string value:2:Attr",
+    "Attr": "uint32:6:uint32 uint64:8:uint64 text:11:string numbers:14:Numbers",
+    "Numbers": "values:1:*int32",
+}
+_WINDOW = {"kernel": "kernel_shape", "stride": "strides", "dilation": "dilations"}
+
+
+@cache
+def graph_message() -> Any:
+    file = descriptor_pb2.FileDescriptorProto(name="xmodel", syntax="proto3")
+    for name, fields in _MESSAGES.items():
+        described = file.message_type.add(name=name)
+        for field_name, number, kind in (field.split(":") for field in fields.split()):
+            field = described.field.add(name=field_name, number=int(number))
+            field.label = field.LABEL_REPEATED if kind.startswith("*") else field.LABEL_OPTIONAL
+            if (kind := kind.lstrip("*")) in _MESSAGES:
+                field.type, field.type_name = field.TYPE_MESSAGE, f".{kind}"
+            else:
+                field.type = getattr(field, f"TYPE_{kind.upper()}")
+    pool = descriptor_pool.DescriptorPool()
+    pool.Add(file)
+    return message_factory.GetMessageClass(pool.FindMessageTypeByName("Graph"))
+
+
+def read(data: bytes) -> Graph:
+    try:
+        stored = graph_message().FromString(data)
+    except message.DecodeError:
+        raise not_a("xmodel") from None
+    # Any protobuf file decodes, to nothing.
+    if not stored.ops or not stored.HasField("root"):
+        raise not_a("xmodel")
+    weights = {op.name for op in stored.ops if op.type.startswith("const")}
+    inputs = [op.name for op in stored.ops if op.type in ("data", "data-fix")]
+    nodes: dict[str, Node] = {}
+    for op in stored.ops:
+        operands = [name for arg in op.args for name in arg.producers]
+        varying = tuple(name for name in operands if name not in weights)
+        if varying:
+            nodes[op.name] = Node(op.name, op.type, varying, (op.name,), _window(op))
+        elif operands:
+            weights.add(op.name)
+    used = {tensor for node in nodes.values() for tensor in node.inputs}
+    shapes = {op.name: tuple(op.output.dims) for op in stored.ops}
+    parts = [_part(child, nodes) for child in stored.root.children]
+    return Graph(
+        "xmodel", in_order(nodes.values()), inputs, [name for name in nodes if name not in used], shapes, parts
+    )
+
+
+def _window(op: Any) -> dict[str, tuple[int, ...]]:
+    """XIR gives the width first, and pads as left, right, top, bottom."""
+    given = {pair.key: tuple(pair.value.numbers.values) for pair in op.attrs}
+    window = {ours: given[theirs][::-1] for theirs, ours in _WINDOW.items() if given.get(theirs)}
+    if len(pad := given.get("pad", ())) == 4:
+        window["pads"] = (pad[2], pad[0], pad[3], pad[1])
+    return window
+
+
+def _part(subgraph: Any, nodes: dict[str, Node]) -> Part:
+    values = {pair.key: pair.value for pair in subgraph.attrs}
+    fingerprint = values.get("dpu_fingerprint")
+    return Part(
+        subgraph.name,
+        values["device"].text if "device" in values else "",
+        tuple(nodes[name] for name in _op_names(subgraph) if name in nodes),
+        fingerprint.uint64 or fingerprint.uint32 if fingerprint else 0,
+        values["dpu_name"].text if "dpu_name" in values else "",
+    )
+
+
+def _op_names(subgraph: Any) -> Iterator[str]:
+    yield from subgraph.ops
+    for child in subgraph.children:
+        yield from _op_names(child)

@@ -1,0 +1,76 @@
+"""`models`: a recipe each, which puts the model where the board's runtime looks for it."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from layergen.diagnostics import Location, short, suggest
+from layergen.manifest.software import Model
+from layergen.manifest.target import Target
+from layergen.manifest.values import slug
+from layergen.models import FORMATS
+from layergen.project.base import RECIPES
+from layergen.render.files import destination
+from layergen.render.layer import File, Layer
+from layergen.render.license import licensing
+from layergen.render.sources import ARCHIVE, archive_source, files_below
+from layergen.render.template import fill
+
+
+def package_of(name: str) -> str:
+    return slug(f"model-{name}")
+
+
+def render(target: Target, layer: Layer) -> None:
+    for name, model in target.manifest.models.items():
+        origin, package = target.at("models", name), package_of(name)
+        files, home = f"{RECIPES}/{package}/files", f"{target.facts.models}/{name}"
+        if model.overlay and model.overlay not in (overlays := target.manifest.overlays):
+            hint = suggest(model.overlay, overlays) if overlays else ""
+            layer.reject(target.at("models", name, "overlay"), f"the manifest has no overlay '{model.overlay}'", hint)
+        path = model.source.path
+        is_archive = not path or (path.is_file() and bool(ARCHIVE.search(path.name)))
+        contents = _contents(name, path, origin, layer) if path and not is_archive else {}
+        sources = [archive_source(package, model.source, files, origin, layer) if is_archive else "file://${BP}"]
+        for inside, source in contents.items():
+            layer.add(f"{files}/{package}-1.0/{inside}", File(source, origin))
+        if model.prototxt:
+            layer.add(f"{files}/own.prototxt", File(model.prototxt, origin))
+            sources.append("file://own.prototxt;subdir=${BP}/.layergen")
+        layer.claim(home, origin)
+        text = fill(
+            f"{RECIPES}/model/model.bb",
+            target,
+            name=name,
+            model=model,
+            sources=sources,
+            is_archive=is_archive,
+            home=destination(home),
+            license=licensing(target.manifest.license, files, target, layer, ".license"),
+        )
+        layer.add(f"{RECIPES}/{package}/{package}_1.0.bb", File(text, origin))
+        if model.install:
+            layer.installs[package] = origin
+
+
+def local_files(model: Model) -> list[Path]:
+    """The models themselves, where they are on this machine and not in an archive."""
+    path = model.source.path
+    found = files_below(path, Location(path), Layer()) if path and path.is_dir() else [path] if path else []
+    return [file for file in found if file.suffix.lower() in FORMATS]
+
+
+def _contents(name: str, path: Path, origin: Location, layer: Layer) -> dict[str, Path]:
+    if path.is_dir():
+        found = {file.relative_to(path).as_posix(): file for file in files_below(path, origin, layer)}
+    else:
+        beside = path.with_suffix(".prototxt")
+        found = {name + file.suffix.lower(): file for file in (path, beside) if file.is_file()}
+    if not any(file.suffix.lower() in FORMATS for file in found.values()):
+        layer.reject(origin, f"{short(path)} is no model, and holds none", f"layergen knows {', '.join(FORMATS)}")
+    # The Vitis AI Library looks for NAME/NAME.xmodel.
+    compiled = [inside for inside in found if inside.endswith(".xmodel")]
+    if compiled and f"{name}.xmodel" not in compiled:
+        hint = f"call the model '{Path(compiled[0]).stem}', or give the file itself as its source"
+        layer.reject(origin, f"{short(path)} holds no {name}.xmodel, so the runtime would not find it", hint)
+    return found
