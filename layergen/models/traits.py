@@ -114,7 +114,7 @@ class Traits:
 
     @property
     def bank_depth(self) -> int:
-        return self.kernel_area * math.ceil(self._size("C", self.node.inputs) / self.dpu.channel_parallelism)
+        return self.kernel_area * math.ceil(int(self._size("C", self.node.inputs)) / self.dpu.channel_parallelism)
 
     @property
     def channels_per_lane(self) -> float:

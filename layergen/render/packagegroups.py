@@ -10,6 +10,7 @@ from layergen.manifest.model import Manifest, Packagegroup
 from layergen.manifest.target import Target
 from layergen.project.base import RECIPES
 from layergen.render.layer import File, Layer
+from layergen.render.services import features_check
 from layergen.render.template import fill
 
 
@@ -74,6 +75,8 @@ def _add_group(
         layer.reject(
             origin, f"{name} would contain itself, and hide any other group of that name", "choose another name"
         )
+    if needs_systemd := not layer.systemd_only.isdisjoint(packages):
+        layer.systemd_only.add(name)
     text = fill(
         f"{RECIPES}/packagegroups/packagegroup.bb",
         target,
@@ -81,5 +84,6 @@ def _add_group(
         description=description,
         packages=packages,
         recommends=recommends,
+        features_check=features_check(target) if needs_systemd else "",
     )
     layer.add(f"{RECIPES}/packagegroups/{name}.bb", File(text, origin, packages | recommends))

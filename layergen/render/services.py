@@ -67,12 +67,18 @@ def render(target: Target, layer: Layer) -> None:
             service=service,
             sources=[f"file://{staged};subdir=${{BP}}" for staged in sources],
             needs=[*[name] * (name in target.manifest.apps), *_loader(name, service, target, layer)],
-            features_check=replacement(history().classes, "features_check", target.release) or "features_check",
+            features_check=features_check(target),
             license=licensing(target.manifest.license, files, target, layer, ".license"),
         )
         layer.add(f"{RECIPES}/{package}/{package}_1.0.bb", File(text, origin))
+        if service.unit:
+            layer.systemd_only.add(package)
         if service.install:
             layer.installs[package] = origin
+
+
+def features_check(target: Target) -> str:
+    return replacement(history().classes, "features_check", target.release) or "features_check"
 
 
 def _unit_name(given: str, target: Target) -> str:
