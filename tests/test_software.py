@@ -38,6 +38,11 @@ def test_each_kind_of_app(layer):
     assert echoed.stdout == f"-Da={ODD}"
 
 
+def test_a_group_that_holds_a_bare_unit_needs_systemd_too(layer):
+    group = bitbake.recipe(RECIPES / "packagegroups/packagegroup-test.bb")
+    assert group.getVar("REQUIRED_DISTRO_FEATURES") == "systemd"
+
+
 def test_files_are_installed_under_their_exact_names_with_their_interpreters(layer):
     folders = {"D": str(Path("root").absolute()), "S": str((RECIPES / "test-files/files/test-files-1.0").absolute())}
     files = recipe("test-files", nonarch_base_libdir="/usr/lib", **folders)

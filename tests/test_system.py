@@ -31,6 +31,8 @@ def test_kernel_and_uboot_files_count_only_once_the_fragment_is_read(layergen):
     ours = ["file://demo-kernel-0001.patch", "file://demo-kernel-1.cfg", "file://demo-kernel.cfg"]
     assert bitbake.words(appended(kernel, SRC_URI="theirs"), "SRC_URI") == ["theirs", *ours]
     assert appended(kernel, switched_on=False, SRC_URI="theirs").getVar("SRC_URI") == "theirs"
+    assert not appended(kernel, switched_on=False).getVar("FILESEXTRAPATHS")
+    assert appended(kernel).getVar("FILESEXTRAPATHS").endswith("/files:")
     assert (kernel.parent / "files/demo-kernel.cfg").read_text().splitlines()[1:] == [
         "CONFIG_UIO=y",
         "# CONFIG_DEBUG is not set",
