@@ -239,6 +239,7 @@ WAIVED = {
     "oelint.var.mandatoryvar.HOMEPAGE": "a user's own design has none",
     "oelint.file.underscores": "an overlay has no version, and AMD's own recipes state none either",
     "oelint.vars.specific": "oelint-adv knows no AMD machine, and takes :zynqmp for a mistake",
+    "oelint.vars.insaneskip": "an app is one package, and its libraries and their links may have no version",
 }
 
 

@@ -22,6 +22,10 @@ with_samples = pytest.mark.skipif(not SAMPLES.is_dir(), reason="the sample model
 SPLIT = ("DPU conv2d-fix", "CPU Mylayer", "DPU conv2d-fix", "CPU fix2float")
 
 
+def marked(net, x):
+    return net("DequantizeLinear", net("QuantizeLinear", x, 0.1), 0.1)
+
+
 @pytest.fixture
 def report(layergen):
     def check(path, *options):
@@ -94,6 +98,7 @@ def test_a_yolo_block_falls_apart_until_the_advice_is_followed(report):
     [
         (lambda net, x: net("Mul", x, net("HardSigmoid", x, alpha=1 / 6)), "Hardswish"),
         (lambda net, x: net("Mul", x, net("Clip", net("Add", x, 3.0), 0.0, 6.0)), "Hardswish"),
+        (lambda net, x: net("Mul", marked(net, x), marked(net, net("Sigmoid", marked(net, x)))), "SiLU"),
         (lambda net, x: net("HardSigmoid", x), "HardSigmoid with ONNX's default slope"),
         (lambda net, x: net("Slice", x, [0], [8], [2], [2]), "slice with step 2 (Focus)"),
         (lambda net, x: net("Slice", x, [0], [16], [1]), "chunk or split of channels"),
@@ -114,6 +119,11 @@ def test_other_spellings_of_a_pattern(report, build, pattern):
         (lambda net: net.conv("x", before=8, group=2), "uncertain", "accelerator"),
         (lambda net: net.conv("x", before=1, group=16, kernel=9), "accelerator", "cpu"),
         (lambda net: net("Clip", "x", 0.0, 6.0), "accelerator", "accelerator"),
+        (
+            lambda net: net("Clip", "x", net("Cast", 0, to=1), net("Constant", value_float=6.0)),
+            "accelerator",
+            "accelerator",
+        ),
         (lambda net: net("Clip", "x", 1.0, 6.0), "cpu", "cpu"),
         (lambda net: net("LeakyRelu", "x", alpha=26 / 256), "accelerator", "accelerator"),
         (lambda net: net("MaxPool", "x", kernel_shape=[5, 5]), "accelerator", "uncertain"),
@@ -135,6 +145,14 @@ def test_a_way_round_the_cpu_does_not_join_two_subgraphs(report):
     x = net.conv("x")
     net("Add", x, net("Tanh", x))
     assert [node["subgraph"] for node in report(net.save())["nodes"]] == [1, None, 2]
+
+
+def test_a_dpu_given_by_name_has_its_own_limits_and_open_sizes_are_named(report):
+    net = Net((1, 16, "height", "width"))
+    net("HardSigmoid", "x", alpha=1 / 6)
+    found = report(net.save(), "--dpu", write("arch.json", '{"target": "DPUCZDX8G_ISA0_B4096_MAX_BG2"}'))
+    assert found["nodes"][0]["reason"] == "ISA0 has no hard sigmoid"
+    assert "has open sizes" in found["findings"][0]["message"]
 
 
 def test_every_condition_names_a_trait():
@@ -215,6 +233,9 @@ def test_generate_holds_a_model_against_the_overlays_dpu(layergen):
     ("board", "entry", "code", "said"),
     [
         ("kv260", "net: {source: zoo}", 0, "was not compared with any DPU"),
+        ("kv260", "zoo: {source: .}", 2, "zoo holds no zoo.xmodel"),
+        ("kv260", "net: {source: net.tflite}", 0, "compile it with Vitis AI"),
+        ("am62a", "net: {source: net.tflite}", 0, "compile it with edgeai-tidl-tools"),
         ("kv260", "other: {source: zoo}", 2, "holds no other.xmodel"),
         ("kv260", "net: {source: zoo, overlay: absent}", 2, "no overlay 'absent'"),
         ("kv260", "net: {source: design.bit}", 2, "is no model"),
@@ -226,5 +247,6 @@ def test_generate_holds_a_model_against_the_overlays_dpu(layergen):
 def test_what_the_manifest_says_of_a_model_is_checked(layergen, board, entry, code, said):
     shutil.move(models.xmodel(), write("zoo/net.prototxt").parent)
     write("cut.onnx")
+    models.lite("RELU")
     manifest(f"models: {{{entry}}}", board=board)
     layergen("generate").expect(code, said)

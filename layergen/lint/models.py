@@ -8,6 +8,7 @@ from pathlib import Path
 
 from layergen.diagnostics import Finding, Location, ToolFailed, short
 from layergen.fpga.files import Unreadable
+from layergen.manifest.software import Model
 from layergen.manifest.target import Target
 from layergen.models import HAL_OF_RECIPE
 from layergen.render.models import local_files
@@ -19,11 +20,23 @@ def check_models(target: Target) -> Iterator[Finding]:
         origin = target.at("models", name)
         dpus = {overlay.dpu for key, overlay in overlays.items() if model.overlay in (None, key) and overlay.dpu}
         dpu = dpus.pop() if len(dpus) == 1 else None
-        for path in local_files(model):
+        paths = local_files(name, model)
+        if paths and (tool := _missing_compiler(model, paths, target)):
+            message = f"'{name}' is not compiled, and until then does not run on the accelerator"
+            yield Finding(origin, "warning", "model-format", message, f"compile it with {tool}")
+        for path in paths:
             yield from _check(path, target, dpu, origin)
-            if path.suffix == ".xmodel" and not dpu and target.facts.accelerator == "dpu":
+            if path.suffix.lower() == ".xmodel" and not dpu and target.facts.accelerator == "dpu":
                 hint = "give the overlay its 'dpu' and, if there are several, the model its 'overlay'"
                 yield Finding(origin, "warning", "model-dpu", f"{short(path)} was not compared with any DPU", hint)
+
+
+def _missing_compiler(model: Model, paths: list[Path], target: Target) -> str:
+    if target.facts.accelerator == "dpu" and not any(path.suffix.lower() == ".xmodel" for path in paths):
+        return "Vitis AI"
+    if target.facts.accelerator == "tidl" and model.source.path and not any(model.source.path.rglob("*tidl_net.bin")):
+        return "edgeai-tidl-tools, and give the folder that holds its artifacts"
+    return ""
 
 
 def _check(path: Path, target: Target, dpu: str | None, origin: Location) -> Iterator[Finding]:
@@ -37,7 +50,7 @@ def _check(path: Path, target: Target, dpu: str | None, origin: Location) -> Ite
         _, reports = examine(path, kind or None, dpu, [hal for hal in hals if hal] or ["cpu"])
     except OtherAccelerator as error:
         # Other formats may be meant for a runtime on the CPU.
-        is_useless = path.suffix == ".xmodel"
+        is_useless = path.suffix.lower() == ".xmodel"
         yield Finding(origin, "error" if is_useless else "warning", "model-format", f"{short(path)} {error.message}")
     except Unreadable as error:
         yield Finding(origin, "error", "damaged-input", f"{short(path)} {error.message}", error.hint)

@@ -11,7 +11,7 @@ from layergen.diagnostics import Finding, Location, Severity, counted
 from layergen.fpga.dpu import is_fingerprint
 from layergen.models.accelerators import Accelerator, Verdict
 from layergen.models.advice import Advice, advise
-from layergen.models.fingerprint import KV260_B4096, Fingerprint
+from layergen.models.fingerprint import Fingerprint, nearest
 from layergen.models.graph import Graph, Node
 from layergen.models.partition import subgraphs
 
@@ -55,7 +55,7 @@ def check_compiled(graph: Graph, path: Path, dpu: str | None) -> Report:
 
 
 def predict(graph: Graph, path: Path, accelerator: Accelerator, dpu: str | None) -> Report:
-    fingerprint = Fingerprint(int(dpu, 16)) if dpu and is_fingerprint(dpu) else KV260_B4096
+    fingerprint = nearest(dpu)
     verdicts = accelerator.place(graph, fingerprint)
     hoped, certain = (
         subgraphs(graph, {node for node, verdict in verdicts.items() if verdict.place in places})
@@ -72,8 +72,10 @@ def predict(graph: Graph, path: Path, accelerator: Accelerator, dpu: str | None)
         problems.append(("warning", "model-split", f"nothing of it runs on {accelerator.title}", ""))
     title, note, advice = accelerator.title, accelerator.note, []
     if accelerator.name == "dpu":
-        title, advice = f"{title} {fingerprint}", advise(graph, verdicts)
-        note = "" if fingerprint.is_zynqs else "The rules are those of DPUCZDX8G B4096."
+        by_name = dpu if dpu and not is_fingerprint(dpu) else ""
+        title, advice = f"{title} {by_name or fingerprint}", advise(graph, verdicts)
+        is_known = by_name.startswith("DPUCZDX8G_ISA") if by_name else fingerprint.is_zynqs
+        note = "" if is_known else "The rules are those of DPUCZDX8G B4096."
     return Report(f"on {title}", True, verdicts, hoped, len(certain), _findings(path, problems), advice, note)
 
 
@@ -125,3 +127,6 @@ def _batch(graph: Graph) -> Iterator[_Problem]:
         if len(shape := graph.shapes.get(name, ())) > 1 and shape[0] != 1:
             message = f"the input {name!r} has {f'a batch of {shape[0]}' if shape[0] else 'an open batch size'}"
             yield "warning", "model-batch", message, "export it with a batch of 1; the change is exact"
+        if None in shape[1:]:
+            message = f"the input {name!r} has open sizes, and an accelerator is set up for fixed ones"
+            yield "warning", "model-batch", message, "export it with the sizes that it will get"

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
+
+from layergen.fpga.dpu import is_fingerprint
 
 _FAMILIES = {1: "DPUCZDX8G", 6: "DPUCVDX8G", 9: "DPUCV2DX8G"}
 # By the lowest four bits: the size, and its channel parallelism.
@@ -53,3 +56,14 @@ class Fingerprint:
 
 
 KV260_B4096 = Fingerprint(0x101000056010407)
+
+
+def nearest(dpu: str | None) -> Fingerprint:
+    """For the operator rules. Of a DPU that is given by name, only the size and the ISA are known."""
+    if dpu and is_fingerprint(dpu):
+        return Fingerprint(int(dpu, 16))
+    named = re.match(r"DPUCZDX8G_ISA([01])_(B\d+)", dpu or "")
+    sizes = [size for size, _ in _SIZES]
+    if not named or named[2] not in sizes:
+        return KV260_B4096
+    return Fingerprint(1 << 56 | int(named[1]) << 48 | sizes.index(named[2]))

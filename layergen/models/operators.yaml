@@ -36,7 +36,7 @@ dpu:
     - {ops: *resizes, when: [mode is linear, scale is 8, coordinates isnt half_pixel pytorch_half_pixel], run: accelerator, why: it is linear by 8}
     - {ops: *resizes, run: cpu, why: "only nearest, and linear by 2, 4 or 8, are supported"}
     - {ops: Concat, when: [rank is 4, axis is C], run: accelerator, why: it joins channels}
-    - {ops: Concat Reshape Flatten Squeeze Unsqueeze Identity Dropout QuantizeLinear DequantizeLinear, run: follows, why: it stays where its inputs are}
+    - {ops: Concat Reshape Flatten Squeeze Unsqueeze Identity Dropout, run: follows, why: it stays where its inputs are}
     - {ops: Pad, when: [mode isnt constant symmetric], run: cpu, why: only constant and symmetric padding are supported}
     - {ops: Slice Split, run: uncertain, why: "it was added in Vitis AI 3.0, but is reported to be refused"}
     - {ops: ArgMax ReduceMax ReduceMean, run: uncertain, why: "it was added in Vitis AI 3.0, with limits that are not documented"}
@@ -91,7 +91,7 @@ tidl:
     - {ops: ReduceMean Erf Identity Dropout, run: uncertain, why: it is supported only as part of a larger pattern}
     - ops: >-
         Conv MaxPool AveragePool GlobalAveragePool Add Sum Mul Div Sub Max MatMul Resize Upsample Concat Slice Split
-        Softmax ArgMax Pad Reshape ReduceMin ReduceMax TopK LayerNormalization Clip Cast QuantizeLinear DequantizeLinear
+        Softmax ArgMax Pad Reshape ReduceMin ReduceMax TopK LayerNormalization Clip Cast
         Relu PRelu LeakyRelu Elu Sigmoid Tanh HardSigmoid HardSwish Mish BatchNormalization InstanceNormalization Flatten
         Squeeze Unsqueeze Transpose DepthToSpace SpaceToDepth Sqrt Pow Log Exp Abs Neg Floor Sin Cos Tan Asin Acos Atan
         Sinh Cosh Asinh

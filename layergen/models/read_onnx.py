@@ -18,6 +18,8 @@ _OPERANDS = {
     "ReduceMax": ("", "axes"),
     "ReduceMin": ("", "axes"),
 }
+_QUANTISATION_MARKS = ("QuantizeLinear", "DequantizeLinear")
+"""They tell a compiler the scales, and are no layers."""
 _SMALL = 8
 
 
@@ -34,7 +36,7 @@ def read(data: bytes) -> Graph:
     stored = model.graph
     tensors = {tensor.name: tensor for tensor in stored.initializer}
     tensors |= {
-        node.output[0]: node.attribute[0].t
+        node.output[0]: _constant(node.attribute[0])
         for node in stored.node
         if node.op_type == "Constant" and node.output and node.attribute
     }
@@ -45,15 +47,28 @@ def read(data: bytes) -> Graph:
     }
     shapes |= {name: tuple(tensor.dims) for name, tensor in tensors.items()}
     inputs = [value.name for value in stored.input if value.name not in tensors]
-    varying, nodes = set(inputs), []
+    varying, nodes, unmarked = set(inputs), [], dict[str, str]()
     for whole in in_order(map(_with_all_operands, stored.node)):
-        operands = tuple(tensor for tensor in whole.inputs if tensor in varying)
+        operands = tuple(unmarked.get(tensor, tensor) for tensor in whole.inputs if tensor in varying)
+        if whole.op in ("Cast", "Identity") and whole.inputs and whole.inputs[0] in tensors:
+            tensors |= dict.fromkeys(whole.outputs, tensors[whole.inputs[0]])
         # Arithmetic on weights and on shapes is folded before a model runs.
-        if operands and whole.op != "Shape":
-            varying.update(whole.outputs)
+        if not operands or whole.op == "Shape":
+            continue
+        varying.update(whole.outputs)
+        if whole.op in _QUANTISATION_MARKS:
+            unmarked |= dict.fromkeys(whole.outputs, operands[0])
+        else:
             attributes = {**_from_operands(whole, tensors, shapes, varying), **whole.attributes}
             nodes.append(Node(whole.name, whole.op, operands, whole.outputs, attributes))
-    return Graph("onnx", nodes, inputs, [value.name for value in stored.output], shapes)
+    return Graph("onnx", nodes, inputs, [unmarked.get(value.name, value.name) for value in stored.output], shapes)
+
+
+def _constant(given: Any) -> Any:
+    if given.type == given.TENSOR:
+        return given.t
+    numbers = {given.FLOAT: [given.f], given.INT: [given.i]}.get(given.type, [*given.floats, *given.ints])
+    return onnx.helper.make_tensor("", onnx.TensorProto.DOUBLE, [len(numbers)], numbers)
 
 
 def _shape(value: Any) -> Shape:

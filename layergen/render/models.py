@@ -28,7 +28,7 @@ def render(target: Target, layer: Layer) -> None:
         if model.overlay and model.overlay not in (overlays := target.manifest.overlays):
             hint = suggest(model.overlay, overlays) if overlays else ""
             layer.reject(target.at("models", name, "overlay"), f"the manifest has no overlay '{model.overlay}'", hint)
-        path = model.source.path
+        path = _local_source(name, model)
         is_archive = not path or (path.is_file() and bool(ARCHIVE.search(path.name)))
         contents = _contents(name, path, origin, layer) if path and not is_archive else {}
         sources = [archive_source(package, model.source, files, origin, layer) if is_archive else "file://${BP}"]
@@ -53,9 +53,15 @@ def render(target: Target, layer: Layer) -> None:
             layer.installs[package] = origin
 
 
-def local_files(model: Model) -> list[Path]:
-    """The models themselves, where they are on this machine and not in an archive."""
+def _local_source(name: str, model: Model) -> Path | None:
+    """A model zoo's folder may hold several models, each in its own."""
     path = model.source.path
+    return path / name if path and (path / name).is_dir() else path
+
+
+def local_files(name: str, model: Model) -> list[Path]:
+    """The models themselves, where they are on this machine and not in an archive."""
+    path = _local_source(name, model)
     found = files_below(path, Location(path), Layer()) if path and path.is_dir() else [path] if path else []
     return [file for file in found if file.suffix.lower() in FORMATS]
 
@@ -69,8 +75,8 @@ def _contents(name: str, path: Path, origin: Location, layer: Layer) -> dict[str
     if not any(file.suffix.lower() in FORMATS for file in found.values()):
         layer.reject(origin, f"{short(path)} is no model, and holds none", f"layergen knows {', '.join(FORMATS)}")
     # The Vitis AI Library looks for NAME/NAME.xmodel.
-    compiled = [inside for inside in found if inside.endswith(".xmodel")]
+    compiled = [inside for inside in found if inside.lower().endswith(".xmodel")]
     if compiled and f"{name}.xmodel" not in compiled:
-        hint = f"call the model '{Path(compiled[0]).stem}', or give the file itself as its source"
+        hint = f"give {compiled[0]} itself as the source, and it is renamed"
         layer.reject(origin, f"{short(path)} holds no {name}.xmodel, so the runtime would not find it", hint)
     return found

@@ -54,7 +54,7 @@ NOTICES = {
     "layers-unlinted": "Layers outside the build directory were not linted.",
     "machine": "The fragment sets MACHINE.",
     "manifest": "A key or a value of the manifest is wrong.",
-    "model-batch": "A model's batch size is not 1.",
+    "model-batch": "A model's batch size is not 1, or its input has open sizes.",
     "model-dpu": "A model is not compiled for the overlay's DPU.",
     "model-format": "A model is not for the board's accelerator, or could not be checked.",
     "model-split": "A model does not run on the accelerator in one piece.",
