@@ -68,7 +68,11 @@ def test_tis_kernel_is_told_of_its_fragments_and_a_variant_gets_its_own_deploy_f
 def test_our_tree_sources_have_the_last_word(layergen):
     write_tree(
         "dt",
-        {"my board.dtsi": '#include "inc/rates.h"\n&uart { rate = <RATE>; };\n', "inc/rates.h": "#define RATE 7\n"},
+        {
+            "my board.dtsi": '#include "inc/rates.h"\n/include/ "pins.dtsi"\n&uart { rate = <RATE>; };\n',
+            "inc/rates.h": "#define RATE 7\n",
+            "pins.dtsi": "&uart { pins = <2>; };\n",
+        },
     )
     manifest("devicetree: dt/my board.dtsi")
     layergen("generate").expect(0)
@@ -85,8 +89,12 @@ def test_our_tree_sources_have_the_last_word(layergen):
 
     subprocess.run(["sh", "-ec", data.getVar("do_configure") * 2], check=True)
 
-    compile_it = f"cpp -undef -x assembler-with-cpp -I {data.getVar('DT_INCLUDE')} {top} | dtc -q -O dts"
-    assert "rate = <0x07>" in subprocess.run(compile_it, shell=True, capture_output=True, text=True).stdout
+    folders = data.getVar("DT_INCLUDE").split()
+    compile_it = (
+        f"cpp -undef -x assembler-with-cpp -I {' -I '.join(folders)} {top} | dtc -qO dts -i {' -i '.join(folders)}"
+    )
+    tree = subprocess.run(compile_it, shell=True, capture_output=True, text=True).stdout
+    assert "rate = <0x07>" in tree and "pins = <0x02>" in tree
     assert top.read_text().count("#include") == 1
 
 
