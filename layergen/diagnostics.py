@@ -39,8 +39,8 @@ class Finding:
     repair: Repair | None = field(default=None, compare=False)
 
 
-def has_errors(findings: Iterable[Finding]) -> bool:
-    return any(finding.severity == "error" for finding in findings)
+def count_of(severity: Severity, findings: Iterable[Finding]) -> int:
+    return sum(finding.severity == severity for finding in findings)
 
 
 class LayergenError(Exception):

@@ -24,7 +24,7 @@ from pydantic import (
 )
 from pydantic_core import CoreSchema, ErrorDetails, PydanticCustomError
 
-from layergen.diagnostics import BadInput, Finding, Location, counted, short, suggest
+from layergen.diagnostics import BadInput, Finding, Location, count_of, counted, short, suggest
 
 MAX_BYTES = 1 << 20
 MAX_DEPTH = 64
@@ -153,8 +153,11 @@ class Document:
         return result
 
     def rejected(self, findings: list[Finding]) -> BadInput:
-        findings = sorted(dict.fromkeys(findings), key=lambda finding: finding.location.line or 0)
-        return BadInput(f"{short(self.path)} has {counted(len(findings), 'error')}", findings=findings)
+        def order(finding: Finding) -> tuple[bool, Path, int]:
+            return finding.location.path != self.path, finding.location.path, finding.location.line or 0
+
+        findings = sorted(dict.fromkeys(findings), key=order)
+        return BadInput(f"{short(self.path)} has {counted(count_of('error', findings), 'error')}", findings=findings)
 
     def _finding(self, error: ErrorDetails) -> Finding:
         keys = [key for key in error["loc"] if key != "[key]"]

@@ -328,6 +328,7 @@ CASES = [
         overlay() | base_tree("fpga"),
         dtsi('&amba { x: y { a = <&x>; b = "&c"; }; };') | base_tree("fpga_full", "amba"),
     ),
+    ("needs-petalinux", "2025.2", recipe('A = "${PROOT}/images"\n'), recipe('# ${PROOT}\nA = "${TOPDIR}"\n')),
     ("overlay-feature", "2022.2", OFF | overlay(), overlay()),
 ]
 
@@ -338,7 +339,7 @@ def findings(layergen, root, *arguments):
 
 def reported(layergen, release, files, root):
     project = write_tree(projects.petalinux(root, release if release[0].isdigit() else "2025.2"), files)
-    return {finding["rule"] for finding in findings(layergen, project, "--release", release)}
+    return {finding["rule"] for finding in findings(layergen, project, "--release", release, "--flow", "yocto")}
 
 
 @pytest.mark.parametrize(("rule", "release", "wrong", "right"), CASES, ids=[case[0] for case in CASES])

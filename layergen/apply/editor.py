@@ -59,8 +59,9 @@ class Edit:
             earlier = next((state.lines[key] for state in known if key in state.lines), None)
             theirs = [(n, old) for n, old in lines.find(key) if not earlier or old not in earlier.written]
             before = [old for _, old in theirs] or (earlier.before if earlier and lines.find(key) else [])
-            if key in self.extending and before and (value := before[-1].partition('"')[2].rstrip('" ')):
-                text, theirs = text.replace('"', f'"{value} ', 1), []
+            if key in self.extending and before and (value := _quoted_part(before[-1])):
+                has_it = f" {_quoted_part(text)} " in f" {value} "
+                text, theirs = before[-1] if has_it else text.replace('"', f'"{value} ', 1), []
             result.state.lines[key] = LineClaim(written=[text], before=before)
             result.overruled += [
                 Overruled(key, n + 1, old) for n, old in theirs if old != text and (earlier or "#" not in old[:2])
@@ -117,6 +118,10 @@ class _Lines:
 
     def _replace(self, index: int, text: str) -> None:
         self._lines[index] = text + self._lines[index][len(_text(self._lines[index])) :]
+
+
+def _quoted_part(line: str) -> str:
+    return line.partition('"')[2].rstrip('" ')
 
 
 def _text(line: str) -> str:

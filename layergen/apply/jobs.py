@@ -117,7 +117,7 @@ def _listing(target: Target, project: YoctoBuild, folder: Path) -> list[Line]:
         if other and other.root.resolve() not in own_layers:
             raise BadInput(
                 f"the build already has a layer called {collection}, at {short(other.root)}",
-                f"pass --layer-dir {short(other.root)} to use it, or set 'layer.name' in the manifest",
+                f"pass --layer-dir {short(other.root)} to use it, take it out of BBLAYERS, or set 'layer.name'",
             )
     listed = any(layer.root.resolve() == folder.resolve() for layer in project.layers)
     if listed and text not in read_text(project.shared_file("bblayers.conf")):

@@ -18,6 +18,7 @@ from layergen.render.layer import File
 
 _NEVER_EMPTY = ("rootfs_config", "config")
 _FORCE = "--force, which keeps a copy"
+_HAND_OVER = f"to hand over to the manifest, use {_FORCE} for 'layergen remove' to put back"
 
 
 def make_plan(site: Site, wanted: Wanted, *, force: bool = False) -> Plan:
@@ -73,10 +74,11 @@ class _Planner:
     def _introduce(self) -> None:
         """What a user should know the first time that a manifest comes here."""
         if self.unrecorded:
+            others = counted(len(self.unrecorded) - 1, "other file")
             message = (
-                f"there is no record of this and {counted(len(self.unrecorded) - 1, 'other file')}, so they are yours"
+                f"there is no record of this and {others}, so they are yours, and 'layergen remove' will leave them"
             )
-            hint = "'layergen remove' will leave them; if the record was lost, restore it from version control"
+            hint = f"{_HAND_OVER}; if the record was lost, restore it from version control"
             self._say(self.unrecorded[0], "warning", "record", message, hint)
         for name in self.peers:
             self._say(
@@ -94,14 +96,14 @@ class _Planner:
             owner = self.owners[key]
             self._refuse(path, f"this file belongs to the manifest '{owner}'", self._if_renamed(owner))
             return
-        if present == new[0] and not known:
+        if present == new[0] and not known and not self.force:
             self.unrecorded.append(path)
             return
         self.after.files[key] = new
         if present is None or (not present and self._make_way(path)):
             self._create(path, file)
             return
-        if present == new[0]:
+        if present == new[0] and known:
             # Line ends count in a script, and when it is the input whose line ends changed.
             exact = known != new or is_script(content)
             same_mode = file.executable in (None, bool(path.stat().st_mode & 0o100))
@@ -164,7 +166,7 @@ class _Planner:
             if key in self.owners:
                 self._refuse(path, f"{message}; this one is the manifest {self.owners[key]}'s", "rename one of them")
             else:
-                self._in_the_way(path, message, f"remove or rename one of them, or use {_FORCE}", foreign=True)
+                self._in_the_way(path, message, f"{_HAND_OVER}; else rename one of them", foreign=True)
 
     def _edit(self, name: str) -> None:
         path = self.site.shared_files[name]

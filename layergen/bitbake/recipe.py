@@ -91,6 +91,9 @@ class Recipe:
         """For telling which of two statements BitBake reads first."""
         return next(n for n, (path, s) in enumerate(self.statements) if Location(path, s.line) == location)
 
+    def statement_at(self, location: Location) -> Statement:
+        return self.statements[self.position(location)][1]
+
     def find_source(self, name: str) -> Path | None:
         """The file behind a `file://` entry. Any subfolder may be named after an override."""
         for folder in self.source_folders:

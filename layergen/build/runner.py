@@ -11,7 +11,7 @@ from typing import Protocol
 
 from layergen.build.explain import describe, explain
 from layergen.build.steps import Action, Builder, Command, Step, shell_line
-from layergen.diagnostics import CheckFailed, Finding, ToolFailed, has_errors, short
+from layergen.diagnostics import CheckFailed, Finding, ToolFailed, count_of, short
 from layergen.process import run_logged
 
 _ANSWER = re.compile(r'(?:export )?([-\w/.+]+)="(.*)"')
@@ -41,7 +41,7 @@ class Runner:
 
     def _act(self, action: Action) -> None:
         findings = list(action.run(self.values) or ())
-        if has_errors(findings):
+        if count_of("error", findings):
             raise CheckFailed(f"this step failed: {action.title}", findings=findings)
         self.observer.report(findings)
 

@@ -15,6 +15,8 @@ from layergen.catalog.releases import Flow, Release, ReleaseName, When, releases
 from layergen.diagnostics import suggest
 from layergen.document import Many, Section, invalid, read_document
 
+BOARD_FILES = (".yaml", ".yml")
+
 
 def _word(text: str) -> str:
     if not re.fullmatch(r"[\w.+-]*", text, re.ASCII):
@@ -155,8 +157,11 @@ class Board:
             and release.within(self._inherited("since"), self._inherited("until"))
         ]
 
+    def releases_under(self, flow: Flow) -> list[Release]:
+        return [release for release in self.releases if not release.amd or flow in release.amd.flows]
+
     def default_release(self, flow: Flow) -> Release:
-        fitting = [release for release in self.releases if not release.amd or flow in release.amd.flows]
+        fitting = self.releases_under(flow)
         named = (release for release in fitting if release.name == self._inherited("default_release"))
         return next(named, fitting[-1])
 
@@ -193,7 +198,7 @@ def board_of_machine(machine: str) -> Board | None:
 
 def find_board(text: str, folder: Path) -> Board:
     """A board by name or alias, or from the user's own file."""
-    if text.endswith((".yaml", ".yml")):
+    if text.endswith(BOARD_FILES):
         path = folder / Path(text).expanduser()
         if not path.is_file():
             raise invalid(f"the board file '{text}' does not exist")

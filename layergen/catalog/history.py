@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from fnmatch import fnmatchcase
 from functools import cache
 
 from layergen.catalog.data import load
@@ -12,7 +13,7 @@ from layergen.document import Section
 class Span(Section):
     since: ReleaseName | None = None
     until: ReleaseName | None = None
-    instead: str
+    instead: str = ""
 
     def excludes(self, release: Release) -> bool:
         """AMD's history says nothing of a build that is only known by its series."""
@@ -38,5 +39,17 @@ def replacement(spans: dict[str, Span], name: str, release: Release) -> str | No
     return spans[name].instead if name in spans and spans[name].excludes(release) else None
 
 
-def package_replacement(name: str, release: Release) -> str | None:
-    return replacement(history().packages, name.removesuffix("-dev").removesuffix("-dbg"), release)
+def main_package(name: str) -> str:
+    return name.removesuffix("-dev").removesuffix("-dbg")
+
+
+def package_advice(name: str, release: Release) -> str | None:
+    """What to do about a package that the release is known not to have."""
+    packages, main = history().packages, main_package(name)
+    key = main if main in packages else next((key for key in packages if fnmatchcase(main, key)), main)
+    instead = replacement(packages, key, release)
+    if instead is None:
+        return None
+    if " " not in instead:
+        instead = instead and instead + name.removeprefix(main)
+    return f"use {instead}" if instead else "take it out: no package took its place"

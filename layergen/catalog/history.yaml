@@ -1,4 +1,4 @@
-# Names that only some releases have. `instead` is what to use outside that range.
+# Names that only some releases have. `instead` is what to use outside that range, if anything.
 
 classes:
   distutils: {until: zeus, instead: setuptools3}
@@ -18,12 +18,30 @@ classes:
   dfx_dtg_zynq_full: {since: 2023.2, instead: fpgamanager_dtg}
   dfx_dtg_zynqmp_full: {since: 2023.2, instead: fpgamanager_dtg}
 
-# Each also stands for its -dev and -dbg packages.
+# Each also stands for its -dev and -dbg packages. A name goes before a pattern.
 packages:
+  python: {until: 2021.2, instead: python3}
+  python-*: {until: 2021.2, instead: the python3- package of that name}
+  python-xcbgen: {}
+  packagegroup-petalinux-xrt: {until: 2020.2, instead: the bundle xrt}
   ap1302-ar1335-single-firmware: {until: 2021.2, instead: the bundle ar1335-camera}
+  accelize-repo: {until: 2021.2}
+  kv260-aibox-reid: {until: 2021.2, instead: "an overlay, made of the files in Xilinx/kria-apps-firmware"}
+  kv260-smartcam: {until: 2021.2, instead: "an overlay, made of the files in Xilinx/kria-apps-firmware"}
+  kv260-dp: {until: 2021.2}
+  packagegroup-kv260-smartcam: {until: 2021.2}
+  packagegroup-petalinux-ivas: {until: 2021.2}
+  smartcam: {until: 2021.2}
+  fru-print: {until: 2022.2, instead: freeipmi}
+  packagegroup-petalinux-pynq*: {until: 2022.2}
   packagegroup-petalinux-som: {until: 2022.2, instead: the bundle kria}
+  packagegroup-petalinux-vvas: {until: 2022.2}
+  watchdog-init: {until: 2023.1, instead: watchdog}
+  packagegroup-petalinux-kria: {since: 2023.1, until: 2024.1, instead: the bundle kria}
   packagegroup-petalinux-vitisai: {until: 2024.1, instead: packagegroup-vitisai}
   packagegroup-petalinux-v4lutils: {until: 2024.1, instead: v4l-utils and yavta}
+  packagegroup-petalinux-self-hosted: {until: 2024.1, instead: packagegroup-self-hosted and vim}
+  packagegroup-petalinux-qt-extended: {until: 2024.1, instead: packagegroup-xilinx-qt-extended}
   packagegroup-petalinux-audio: {until: 2024.1, instead: packagegroup-xilinx-audio}
   packagegroup-petalinux-benchmarks: {until: 2024.1, instead: packagegroup-xilinx-benchmarks}
   packagegroup-petalinux-gstreamer: {until: 2024.1, instead: packagegroup-xilinx-gstreamer}
@@ -39,6 +57,8 @@ packages:
   packagegroup-petalinux-xen: {until: 2024.1, instead: packagegroup-xen}
   packagegroup-petalinux-weston: {until: 2024.1, instead: packagegroup-core-weston}
   packagegroup-petalinux-x11: {until: 2024.1, instead: packagegroup-core-x11}
+  packagegroup-petalinux-vitis-acceleration*: {}
+  packagegroup-petalinux*: {until: 2024.1, instead: those of its packages that you need}
 
 overrides:
   k26: {until: 2022.2, instead: k26-kria}

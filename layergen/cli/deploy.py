@@ -72,8 +72,8 @@ def command(
 
 def _deploy_overlay(name: str, target: Target, board: Board, firmware: str, sudo: bool) -> None:
     layer = render(target)
-    check_can_load(target)
     findings = lint_rendered(target, layer)
+    check_can_load(target)
     stop_at_errors(findings if board.shell.dry_run else refusing_stand_ins(findings))
     with tempfile.TemporaryDirectory(prefix="layergen-") as work:
         load_overlay(name, compile_overlay(name, target, layer, Path(work), board.shell), board, firmware, sudo=sudo)

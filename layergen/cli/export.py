@@ -13,7 +13,7 @@ from layergen.cli.output import say, tell
 from layergen.cli.plans import settle
 from layergen.convert.export import kas_files, matrix
 from layergen.diagnostics import short
-from layergen.render import render
+from layergen.render import reject_faulty, render
 
 
 @click.command("export")
@@ -30,7 +30,8 @@ def command(request: Request, what: str, output: Path | None) -> None:
     """
     target = request.target()
     if what == "matrix":
-        render(target)  # A matrix of variants that cannot be built would only fail later, on every runner.
+        # A matrix of variants that cannot be built would only fail later, on every runner.
+        reject_faulty(target, render(target))
         say(json.dumps(matrix(target)))
         return
     manifest = target.document.path

@@ -14,7 +14,7 @@ from layergen.apply.transaction import write_files
 from layergen.bitbake.syntax import read_text, split_lines
 from layergen.cli.options import PATH, Request, ignore_option, optional_project, request_options
 from layergen.cli.output import say, show_diff, show_finding, tell
-from layergen.diagnostics import BadInput, Finding, counted, short
+from layergen.diagnostics import BadInput, Finding, count_of, counted, short
 from layergen.fpga.devicetree import read_blob
 from layergen.fpga.files import Unreadable
 from layergen.lint.engine import in_order
@@ -76,26 +76,24 @@ def command(
       layergen lint ~/xilinx-kv260-starterkit-2022.2
       layergen lint meta-mine --release scarthgap --fix
     """
-
     if only_diff and style != "text":
         raise click.UsageError(f"--diff prints a patch, and cannot be combined with --format {style}")
 
-    def lint_all() -> list[Finding]:
+    def lint_all() -> tuple[list[Finding], BadInput | None]:
+        """The findings, and the error if a manifest cannot be used."""
         choices = request.choices
         release = release_option(choices.release) if choices.release else None
-        linter = Linter(
-            release, board_option(choices.board) if choices.board else None, optional_project(project), base_tree
-        )
-        found = (finding for path in _paths(request, paths, linter) for finding in _lint(path, request, linter))
-        return in_order(finding for finding in found if finding.rule not in ignore)
+        board = board_option(choices.board) if choices.board else None
+        linter = Linter(release, board, optional_project(project), base_tree, choices.flow)
+        try:
+            found = [finding for path in _paths(request, paths, linter) for finding in _lint(path, request, linter)]
+        except BadInput as error:
+            if only_diff or not error.findings:
+                raise
+            return list(error.findings), error
+        return in_order(finding for finding in found if finding.rule not in ignore), None
 
-    try:
-        findings = lint_all()
-    except BadInput as error:
-        if style == "text" or not error.findings:
-            raise
-        _report(error.findings, style)
-        return error.exit_code
+    findings, rejection = lint_all()
     changes = repairs(findings) if fix or only_diff else []
     if only_diff:
         show_diff(line for change in changes for line in diff(short(change.path).lstrip("/"), change.old, change.new))
@@ -104,15 +102,17 @@ def command(
     if changes:
         write_files(changes)
         tell("\n".join(f"repaired {short(change.path)}" for change in changes))
-        findings = lint_all()
+        findings, rejection = lint_all()
+    if rejection and style == "text":
+        raise rejection
     _report(findings, style)
-    errors, warnings = (sum(finding.severity == severity for finding in findings) for severity in ("error", "warning"))
-    repairable = sum(finding.repair is not None for finding in findings) if not fix else 0
+    errors, warnings = count_of("error", findings), count_of("warning", findings)
+    repairable = 0 if fix else sum(finding.repair is not None for finding in findings)
     tell(
         f"{counted(errors, 'error')}, {counted(warnings, 'warning')}"
         + (f"; --fix repairs {repairable}" if repairable else "")
     )
-    return int(bool(errors or (strict and warnings)))
+    return rejection.exit_code if rejection else int(bool(errors or (strict and warnings)))
 
 
 def _paths(request: Request, given: tuple[Path, ...], linter: Linter) -> list[Path]:

@@ -12,7 +12,7 @@ import click
 
 from layergen.catalog.boards import find_board
 from layergen.cli.output import say, show_finding, show_table, tell
-from layergen.diagnostics import BadInput, has_errors, short
+from layergen.diagnostics import BadInput, count_of, short
 from layergen.fpga.dpu import is_fingerprint, read_arch
 from layergen.fpga.files import Unreadable
 from layergen.lint.formats import as_json
@@ -83,7 +83,7 @@ def check(file: Path, graph: Graph, reports: list[Report], format: str) -> int:
     else:
         for report in reports:
             _show(file, report)
-    return int(any(has_errors(report.findings) for report in reports))
+    return int(any(count_of("error", report.findings) for report in reports))
 
 
 @command.command("graph")

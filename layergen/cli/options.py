@@ -13,7 +13,7 @@ import click
 
 from layergen.catalog.releases import Flow
 from layergen.cli.output import tell_findings
-from layergen.diagnostics import BadInput, CheckFailed, Finding, counted, has_errors, suggest
+from layergen.diagnostics import BadInput, CheckFailed, Finding, count_of, counted, suggest
 from layergen.document import Document
 from layergen.lint.rendered import lint_rendered
 from layergen.lint.rules import NOTICES, RULES
@@ -26,6 +26,7 @@ from layergen.render.layer import Layer
 PATH = click.Path(path_type=Path, readable=False)
 
 manifest_option = click.option("-m", "--manifest", type=PATH, help=f"Default: {FILE_NAME}, here or above.")
+board_option = click.option("--board", help="A board, in place of the manifest's.")
 release_option = click.option("--release", help="An AMD release or a Yocto series, in place of the manifest's.")
 flow_option = click.option(
     "--flow", type=click.Choice(get_args(Flow), case_sensitive=False), help="In place of the manifest's."
@@ -69,7 +70,7 @@ def request_options(function: Callable[..., int | None]) -> Callable[..., int | 
     """Gives the command a Request as its first argument."""
 
     @manifest_option
-    @click.option("--board", help="A board, in place of the manifest's.")
+    @board_option
     @release_option
     @flow_option
     @click.option("--variant", "variants", metavar="NAME", multiple=True, help="Only this variant. May be repeated.")
@@ -112,7 +113,6 @@ def linted_layer(target: Target) -> Layer:
 
 
 def stop_at_errors(findings: list[Finding]) -> None:
-    if has_errors(findings):
-        errors = sum(finding.severity == "error" for finding in findings)
+    if errors := count_of("error", findings):
         raise CheckFailed(f"{counted(errors, 'error')}; nothing was written", findings=findings)
     tell_findings(findings)

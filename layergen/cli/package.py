@@ -13,7 +13,7 @@ from layergen.cli.options import Request, optional_project, required_project, st
 from layergen.diagnostics import Finding, Location
 from layergen.manifest.target import Target
 from layergen.project import Project
-from layergen.render import render
+from layergen.render import reject_faulty, render
 from layergen.render.layer import Layer
 
 
@@ -28,6 +28,7 @@ def command(request: Request, project: Path | None, dry_run: bool, wrap: list[st
     """
     target = request.target((optional_project if dry_run else required_project)(project))
     layer = render(target)
+    reject_faulty(target, layer)
     if target.project:
         stop_at_errors(list(_drift(target, layer, target.project)))
     builder = builder_for(target, layer, wrap)

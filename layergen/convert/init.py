@@ -8,6 +8,7 @@ from pathlib import Path
 import jinja2
 import yaml
 
+from layergen.catalog.boards import BOARD_FILES, Board
 from layergen.catalog.bundles import bundles
 from layergen.catalog.releases import Flow
 from layergen.diagnostics import BadInput, short
@@ -48,7 +49,7 @@ def first_manifest(
     environment.filters["scalar"] = _one_line_of_yaml
     return environment.from_string((Path(__file__).parent / "manifest.yaml.j2").read_text()).render(
         name=checked_option("--name", lambda: valid_name(name)),
-        board_text=relative(Path(choices.board)) if choices.board.endswith((".yaml", ".yml")) else board.name,
+        board_text=board_text(choices.board, board, folder),
         release=release,
         release_is_known=bool(wanted or project),
         flow=flow if choices.flow or project else None,
@@ -58,6 +59,11 @@ def first_manifest(
         },
         bundles=[key for key, bundle in bundles().items() if bundle.contents(board, release, flow)],
     )
+
+
+def board_text(given: str, board: Board, folder: Path) -> str:
+    """How a manifest in this folder names a board from the command line."""
+    return os.path.relpath(given, folder) if given.endswith(BOARD_FILES) else board.name
 
 
 def _one_line_of_yaml(value: str | list[str]) -> str:

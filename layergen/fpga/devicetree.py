@@ -39,10 +39,12 @@ class TreeSource:
             yield line, match[1]
 
 
+def without_comments(text: str) -> str:
+    return _COMMENT_OR_STRING.sub(lambda part: part[0] if part[0][0] == '"' else re.sub(".", " ", part[0]), text)
+
+
 def read_source(path: Path) -> TreeSource:
-    text = _read_whole(path).decode("utf-8", "surrogateescape")
-    code = _COMMENT_OR_STRING.sub(lambda part: part[0] if part[0][0] == '"' else re.sub(".", " ", part[0]), text)
-    return TreeSource(path, code)
+    return TreeSource(path, without_comments(_read_whole(path).decode("utf-8", "surrogateescape")))
 
 
 def included_by(source: Path) -> list[Path]:

@@ -8,20 +8,19 @@ from pathlib import Path
 
 from layergen.diagnostics import Finding, Location, ToolFailed, short
 from layergen.fpga.files import Unreadable
-from layergen.manifest.software import Model
 from layergen.manifest.target import Target
-from layergen.models import HAL_OF_RECIPE
-from layergen.render.models import local_files
+from layergen.models import FORMATS, HAL_OF_RECIPE
+from layergen.render.layer import Layer
 
 
-def check_models(target: Target) -> Iterator[Finding]:
+def check_models(target: Target, layer: Layer) -> Iterator[Finding]:
     overlays = target.manifest.overlays
     for name, model in target.manifest.models.items():
         origin = target.at("models", name)
         dpus = {overlay.dpu for key, overlay in overlays.items() if model.overlay in (None, key) and overlay.dpu}
         dpu = dpus.pop() if len(dpus) == 1 else None
-        paths = local_files(name, model)
-        if paths and (tool := _missing_compiler(model, paths, target)):
+        paths = [path for path in layer.models[name] if path.suffix.lower() in FORMATS]
+        if paths and (tool := _missing_compiler(layer.models[name], target)):
             message = f"'{name}' is not compiled, and until then does not run on the accelerator"
             yield Finding(origin, "warning", "model-format", message, f"compile it with {tool}")
         for path in paths:
@@ -31,10 +30,10 @@ def check_models(target: Target) -> Iterator[Finding]:
                 yield Finding(origin, "warning", "model-dpu", f"{short(path)} was not compared with any DPU", hint)
 
 
-def _missing_compiler(model: Model, paths: list[Path], target: Target) -> str:
+def _missing_compiler(paths: list[Path], target: Target) -> str:
     if target.facts.accelerator == "dpu" and not any(path.suffix.lower() == ".xmodel" for path in paths):
         return "Vitis AI"
-    if target.facts.accelerator == "tidl" and model.source.path and not any(model.source.path.rglob("*tidl_net.bin")):
+    if target.facts.accelerator == "tidl" and not any(path.name.endswith("tidl_net.bin") for path in paths):
         return "edgeai-tidl-tools, and give the folder that holds its artifacts"
     return ""
 

@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from layergen.catalog.boards import Board, board_of_machine
-from layergen.catalog.releases import Release, amd_releases, releases
+from layergen.catalog.releases import Flow, Release, amd_releases, releases
 from layergen.diagnostics import BadInput, Finding, Location, short
 from layergen.lint.engine import certain, check, lint_file, metadata_below, names_of
 from layergen.lint.rule import Context
@@ -39,6 +39,7 @@ class Linter:
     project: Project | None = None
     """For paths that lie in none."""
     base_trees: Sequence[Path] = ()
+    flow: Flow | None = None
     _contexts: dict[tuple[Path | None, ...], list[Context]] = field(default_factory=dict)
     _names: dict[tuple[Path, ...], Names] = field(default_factory=dict)
     _notes: list[Finding] = field(default_factory=list)
@@ -104,7 +105,8 @@ class Linter:
                 names = self._names.setdefault(tuple(names.search_path), names)
             board = self.board or (board_of_machine(project.machine.name) if project and project.machine else None)
             trees = self.base_trees or (project.base_trees if project else ())
-            self._contexts[key] = [Context(release, layer, project, board, names, trees) for release in possible]
+            flow = self.flow or (project.flow if project else None)
+            self._contexts[key] = [Context(each, layer, project, board, names, trees, flow) for each in possible]
         return self._contexts[key]
 
     def _releases(self, layer: DiskLayer | None, project: Project | None) -> list[Release]:

@@ -15,6 +15,7 @@ from layergen.lint.rule import Context
 from layergen.lint.waivers import unwaived
 from layergen.manifest.target import Target
 from layergen.project.layer import DiskLayer
+from layergen.render import reject_faulty
 from layergen.render.layer import File, Layer
 from layergen.render.scaffold import SCAFFOLD_MARK
 
@@ -34,13 +35,15 @@ def lint_rendered(
             _stage(staged.root / name, file)
         names, findings = names_of(project, staged, target.at("board")) if resolve_names else (None, [])
         trees = base_trees or (project.base_trees if project else ())
-        context = Context(target.release, staged, project, target.board, names, trees)
+        context = Context(target.release, staged, project, target.board, names, trees, target.flow)
         findings += check(staged, context)
         findings += (finding for path in metadata_below(staged.root) for finding in lint_file(path, context))
     by_path = {staged.root / name: file for name, file in files.items()}
-    return in_order(
-        unwaived([*layer.findings, *check_models(target), *(_traced(finding, by_path) for finding in findings)])
+    findings = in_order(
+        unwaived([*layer.findings, *check_models(target, layer), *(_traced(finding, by_path) for finding in findings)])
     )
+    reject_faulty(target, layer, findings)
+    return findings
 
 
 def refusing_stand_ins(findings: Sequence[Finding]) -> list[Finding]:

@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
+from layergen.bitbake.syntax import Statement
 from layergen.catalog.boards import Board, Facts
-from layergen.catalog.releases import Release
+from layergen.catalog.releases import Flow, Release
 from layergen.diagnostics import Finding, Location, Repair, Severity
 from layergen.project import Project
 from layergen.project.layer import DiskLayer
@@ -30,12 +31,13 @@ class Context:
     names: Names | None = None
     """None unless all the build's layers are on disk."""
     base_trees: Sequence[Path] = ()
+    flow: Flow | None = None
 
     @property
     def facts(self) -> Facts | None:
         if self.board is None:
             return None
-        return self.board.facts(self.release, self.project.flow if self.project else self.board.flows[0])
+        return self.board.facts(self.release, self.flow or self.board.flows[0])
 
     @property
     def own_layers(self) -> list[DiskLayer]:
@@ -72,6 +74,16 @@ class Hit:
     severity: Severity | None = None
     """If it is not the rule's."""
     repair: Repair | None = None
+
+
+def replacing(statement: Statement, old: str, new: str) -> Repair:
+    """Replace a word in one statement."""
+
+    def repair(lines: list[str]) -> None:
+        for index in range(statement.line - 1, statement.line - 1 + len(statement.lines)):
+            lines[index] = re.sub(rf"(?<![-\w]){re.escape(old)}(?![-\w])", lambda _: new, lines[index])
+
+    return repair
 
 
 Check = Callable[[SubjectT, Context], Iterable[Hit]]

@@ -76,7 +76,7 @@ def choose_flow(board: Board, wanted: Flow | None, project: Project | None) -> F
 
 
 def choose_release(board: Board, flow: Flow, wanted: Release | None, project: Project | None) -> Release:
-    supported = [release for release in board.releases if not release.amd or flow in release.amd.flows]
+    supported = board.releases_under(flow)
     if not supported:
         raise Misfit("flow", f"no release of {board.name} has {FLOW_TITLES[flow]}")
     if project and project.version.text:

@@ -116,6 +116,10 @@ class Project(ABC):
         return {name: layer for layer in self.layers for name in layer.collections}
 
     @cached_property
+    def appends(self) -> list[Path]:
+        return [path for layer in self.layers for path in layer.recipes(".bbappend")]
+
+    @cached_property
     def recipes(self) -> dict[str, Path]:
         """By name, other than those of layergen's making."""
         paths = (path for layer in self.layers for path in layer.recipes())

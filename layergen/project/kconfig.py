@@ -44,6 +44,11 @@ def rootfs_symbol(package: str) -> str:
     return package.replace("+", "PLUS")
 
 
+def rootfs_package(symbol: str) -> str:
+    """What PetaLinux makes of a symbol of rootfs_config."""
+    return symbol.partition("_")[0].replace("PLUS", "+")
+
+
 def config_line(symbol: str, value: str, *, is_text: bool = False) -> str:
     """A value's type is told by its look, unless the symbol is known to take a text."""
     word = value if is_text else _SWITCHES.get(value.lower(), value)

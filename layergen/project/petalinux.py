@@ -15,6 +15,7 @@ from layergen.project.base import FRAGMENTS, Machine, Project, Version
 from layergen.project.kconfig import Entry, read_entries
 from layergen.project.layer import DiskLayer
 
+PETALINUX_IMAGE = "petalinux-image-minimal"
 SHARED_FILES = {
     "petalinuxbsp.conf": "project-spec/meta-user/conf/petalinuxbsp.conf",
     "user-rootfsconfig": "project-spec/meta-user/conf/user-rootfsconfig",

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from layergen.diagnostics import BadInput, short
 from layergen.manifest.target import Target
-from layergen.render.sources import SDK_FOLDER
+from layergen.project.walk import SDK_FOLDER
 
 _SHELLS_OWN = ("_", "PWD", "OLDPWD", "SHLVL")
 

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from layergen.diagnostics import has_errors, short
+import filecmp
+from collections.abc import Iterable
+
+from layergen.diagnostics import Finding, Location, short
 from layergen.manifest.target import Target
 from layergen.render import (
     appends,
@@ -11,6 +14,7 @@ from layergen.render import (
     conf,
     files,
     fragment,
+    handover,
     image,
     models,
     nnapi,
@@ -37,6 +41,7 @@ _CONTENTS = (
     conf,
     cache,
     appends,
+    handover,
     image,
     petalinux,
 )
@@ -51,14 +56,20 @@ def _contents(target: Target) -> Layer:
 
 
 def render(target: Target) -> Layer:
+    """It goes on past the manifest's errors, so that all can be told at once. `reject_faulty` stops at them."""
     layer = _contents(target)
     layer.variants = {name: _contents(variant) for name, variant in target.variants.items()}
     for section in _FRAME:
         section.render(target, layer)
     _reject_shadowing(target, layer)
-    if has_errors(layer.findings):
-        raise target.document.rejected([finding for finding in layer.findings if finding.severity == "error"])
     return layer
+
+
+def reject_faulty(target: Target, layer: Layer, others: Iterable[Finding] = ()) -> None:
+    if errors := [finding for finding in layer.findings if finding.severity == "error"]:
+        # A rejected entry leaves a broken recipe, of which the linter has nothing new to say.
+        rejected = {error.location for error in errors}
+        raise target.document.rejected([*errors, *(other for other in others if other.location not in rejected)])
 
 
 def _reject_shadowing(target: Target, layer: Layer) -> None:
@@ -68,5 +79,13 @@ def _reject_shadowing(target: Target, layer: Layer) -> None:
     own_layers = [own.root for own in target.project.own_layers]
     for name, (path, *_) in layer.recipes.items():
         theirs, file = target.project.recipes.get(name), layer.files[path]
-        if theirs and isinstance(file.content, str) and not any(map(theirs.is_relative_to, own_layers)):
-            layer.reject(file.origin, f"this would take the place of {short(theirs)}", "choose another name")
+        if theirs is None or any(map(theirs.is_relative_to, own_layers)):
+            continue
+        hand_over = "if it was imported from there, take that layer out of the build"
+        if isinstance(file.content, str):
+            layer.reject(
+                file.origin, f"this would take the place of {short(theirs)}", f"choose another name or, {hand_over}"
+            )
+        elif theirs != file.content and theirs.is_file() and filecmp.cmp(theirs, file.content, shallow=False):
+            message = f"the build has this very recipe as {short(theirs)}"
+            layer.findings.append(Finding(Location(file.content), "warning", "hand-over", message, hand_over))

@@ -17,6 +17,7 @@ from layergen.manifest.values import slug
 from layergen.project.base import RECIPES
 from layergen.project.kconfig import config_line
 from layergen.render.conf import operation
+from layergen.render.handover import not_in_project
 from layergen.render.layer import File, Layer
 from layergen.render.patches import with_status
 from layergen.render.template import fill, header
@@ -55,21 +56,23 @@ def _add_append(
 
 
 def _configure(key: str, part: Bootloader, virtual: str, usual: str, target: Target, layer: Layer) -> None:
-    prefix = f"{target.name}-{key}"
-    files: dict[str, str | Path] = {
-        f"{prefix}-{n:04}.patch": with_status(path) for n, path in enumerate(part.patches, 1)
-    }
-    files |= {f"{prefix}-{n}.cfg": path for n, path in enumerate(part.fragments, 1)}
-    if part.config:
-        lines = (config_line(symbol, value) for symbol, value in part.config.items())
-        files[f"{prefix}.cfg"] = "\n".join([header(target), *lines, ""])
-    if not files:
+    if not (part.patches or part.fragments or part.config):
         return
     of_project = target.project.configuration().get(f"PREFERRED_PROVIDER_{virtual}") if target.project else ""
     recipe = target.manifest.conf.providers.get(virtual) or of_project or usual
     if not recipe or slug(recipe) != recipe:
         message = f"layergen knows no {'kernel' if key == 'kernel' else 'U-Boot'} recipe for {target}"
         layer.reject(target.at(key), message, f"if it has one, name it: conf: {{providers: {{{virtual}: RECIPE}}}}")
+        return
+    prefix, patches = f"{target.name}-{key}", not_in_project(part.patches, recipe, target, layer)
+    # Where only some are the project's already, all are repeated: their order decides, and twice does no harm.
+    given = part.fragments if not_in_project(part.fragments, recipe, target, layer) else ()
+    files: dict[str, str | Path] = {f"{prefix}-{n:04}.patch": with_status(path) for n, path in enumerate(patches, 1)}
+    files |= {f"{prefix}-{n}.cfg": path for n, path in enumerate(given, 1)}
+    if part.config:
+        lines = (config_line(symbol, value) for symbol, value in part.config.items())
+        files[f"{prefix}.cfg"] = "\n".join([header(target), *lines, ""])
+    if not files:
         return
     unpacked = "${WORKDIR}" if target.release.series.unpack == "workdir" else "${UNPACKDIR}"
     fragments = [f"{unpacked}/{name}" for name in files if name.endswith(".cfg")]
@@ -85,12 +88,15 @@ def _extend_tree(target: Target, layer: Layer) -> None:
             target.at("devicetree"), f"the BSP of {target} has no recipe that takes additions to its device tree", hint
         )
         return
-    folder, given = f"{target.name}-devicetree", target.manifest.devicetree
+    for index, source in enumerate(target.manifest.devicetree):
+        _check_source(source, target.at("devicetree", index), layer)
+    folder = f"{target.name}-devicetree"
+    if not (given := not_in_project(target.manifest.devicetree, target.facts.devicetree, target, layer)):
+        return
     included = {path: source for source in given for path in included_by(source)}
     files: dict[str, str | Path] = {}
     tops: list[str] = []
-    for index, source in enumerate(given):
-        _check_source(source, target.at("devicetree", index), layer)
+    for source in given:
         if source not in included and source.suffix != ".h":
             tops.append(f"{folder}/{len(tops) + 1}-{slug(source.stem)}.dtsi")
             files[tops[-1]] = source
@@ -108,9 +114,10 @@ def _extend_tree(target: Target, layer: Layer) -> None:
 
 def _check_source(source: Path, place: Location, layer: Layer) -> None:
     try:
-        if read_source(source).first_line(r"^\s*/plugin/"):
-            layer.reject(
-                place, f"{short(source)} is an overlay, and cannot be part of the base tree", "move it to 'overlays'"
-            )
+        tree = read_source(source)
     except Unreadable as error:
         layer.reject(place, f"{short(source)} {error.message}", error.hint)
+        return
+    if tree.first_line(r"^\s*/plugin/"):
+        message = f"{short(source)} is an overlay, and cannot be part of the base tree"
+        layer.reject(place, message, "move it to 'overlays'")

@@ -20,9 +20,13 @@ def forced(name: str, value: str) -> str:
     return f"{name if plain else name + ':forcevariable'} = {quoted(value)}"
 
 
+def separator_of(variable: str) -> str:
+    return ":" if _COLON_LISTS.fullmatch(variable) else " "
+
+
 def operation(name: str, kind: str, value: str) -> str:
     parts = split_name(name, colons=True)
-    separator = ":" if _COLON_LISTS.fullmatch(parts.base) else " "
+    separator = separator_of(parts.base)
     value = (separator if kind == "append" else "") + value.strip().lstrip(separator)
     return f"{':'.join([parts.base, kind, *parts.overrides])} = {quoted(value)}"
 

@@ -14,7 +14,7 @@ from layergen.manifest.values import slug
 from layergen.project.base import RECIPES
 from layergen.render.layer import File, Layer
 from layergen.render.license import licensing
-from layergen.render.sources import files_below, first_line, is_executable
+from layergen.render.sources import files_in, first_line, is_executable
 from layergen.render.template import fill
 
 # With a merged /usr these are links, and a package may hold nothing below them.
@@ -107,7 +107,7 @@ def _expanded(path: str, source: Path, origin: Location, layer: Layer) -> Iterat
     if not source.is_dir():
         yield posixpath.join(path, source.name) if path.endswith("/") or is_standard_folder(path) else path, source
         return
-    files = list(files_below(source, origin, layer))
+    files = files_in(source, origin, layer)
     if not files:
         layer.reject(origin, f"{short(source)} is empty")
     yield from ((posixpath.join(path, file.relative_to(source).as_posix()), file) for file in files)

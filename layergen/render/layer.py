@@ -61,6 +61,8 @@ class Layer:
     """The packages that the image must end up with."""
     recipes: dict[str, list[str]] = field(default_factory=dict)
     """The paths of its recipes, by name."""
+    models: dict[str, list[Path]] = field(default_factory=dict)
+    """The files of each, unless they are in an archive."""
     systemd_only: set[str] = field(default_factory=set)
     """Packages that do not exist under another init system."""
     variants: dict[str, Layer] = field(default_factory=dict)

@@ -13,7 +13,7 @@ from layergen.project.base import RECIPES
 from layergen.render.files import destination
 from layergen.render.layer import File, Layer
 from layergen.render.license import licensing
-from layergen.render.sources import ARCHIVE, archive_source, files_below
+from layergen.render.sources import ARCHIVE, archive_source, files_in
 from layergen.render.template import fill
 
 
@@ -32,6 +32,7 @@ def render(target: Target, layer: Layer) -> None:
         is_archive = not path or (path.is_file() and bool(ARCHIVE.search(path.name)))
         contents = _contents(name, path, origin, layer) if path and not is_archive else {}
         sources = [archive_source(package, model.source, files, origin, layer) if is_archive else "file://${BP}"]
+        layer.models[name] = list(contents.values())
         for inside, source in contents.items():
             layer.add(f"{files}/{package}-1.0/{inside}", File(source, origin))
         if model.prototxt:
@@ -59,16 +60,9 @@ def _local_source(name: str, model: Model) -> Path | None:
     return path / name if path and (path / name).is_dir() else path
 
 
-def local_files(name: str, model: Model) -> list[Path]:
-    """The models themselves, where they are on this machine and not in an archive."""
-    path = _local_source(name, model)
-    found = files_below(path, Location(path), Layer()) if path and path.is_dir() else [path] if path else []
-    return [file for file in found if file.suffix.lower() in FORMATS]
-
-
 def _contents(name: str, path: Path, origin: Location, layer: Layer) -> dict[str, Path]:
     if path.is_dir():
-        found = {file.relative_to(path).as_posix(): file for file in files_below(path, origin, layer)}
+        found = {file.relative_to(path).as_posix(): file for file in files_in(path, origin, layer)}
     else:
         beside = path.with_suffix(".prototxt")
         found = {name + file.suffix.lower(): file for file in (path, beside) if file.is_file()}

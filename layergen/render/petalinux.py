@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import re
 
+from layergen.catalog.petalinux import stock
 from layergen.diagnostics import Finding, Location, closest
 from layergen.fpga.devicetree import read_source
 from layergen.fpga.files import Unreadable
@@ -24,8 +25,11 @@ _AUTOMATIC, _EXTRA, _WHOLE = "SUBSYSTEM_BOOTARGS_AUTO", "SUBSYSTEM_EXTRA_BOOTARG
 def render(target: Target, layer: Layer) -> None:
     menus = target.manifest.petalinux
     if not target.is_petalinux:
-        if menus.config or menus.rootfs:
-            layer.reject(target.at("petalinux"), "a Yocto build has no PetaLinux menus", "use 'conf' and 'packages'")
+        for key, symbols in (("config", menus.config), ("rootfs", menus.rootfs)):
+            for symbol in symbols:
+                message = f"a Yocto build has no PetaLinux menus, and so no {symbol}"
+                hint = stock().advice(symbol) or "use 'conf' and 'packages'"
+                layer.reject(target.at("petalinux", key, symbol), message, hint)
         return
     present = {file: _entries(target, file) for file in ("config", "rootfs_config")}
     for key, file, symbols in (("config", "config", menus.config), ("rootfs", "rootfs_config", menus.rootfs)):

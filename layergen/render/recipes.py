@@ -5,12 +5,14 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
-from layergen.diagnostics import short
+from layergen.diagnostics import Finding, Location, short
 from layergen.manifest.target import Target
 from layergen.manifest.values import slug
 from layergen.project.base import RECIPES, RECORDS
+from layergen.project.layer import recipe_name
+from layergen.project.petalinux import PETALINUX_IMAGE
 from layergen.render.layer import File, Layer
-from layergen.render.sources import files_below, is_executable
+from layergen.render.sources import files_in, is_executable
 
 # When the folder is a whole layer, these would take the place of the project's own.
 _OF_THE_LAYER_ITSELF = re.compile(r"[^/]+|conf/(?:layer\.conf|petalinuxbsp\.conf|user-rootfsconfig)")
@@ -22,9 +24,9 @@ def render(target: Target, layer: Layer) -> None:
         if (folder / RECORDS).is_dir() or (target.project and folder == target.project.layer_folder(target.layer_name)):
             layer.reject(origin, f"{short(folder)} is a layer that layergen writes to", "keep your recipes outside it")
             continue
-        paths = list(files_below(folder, origin, layer))
+        paths = files_in(folder, origin, layer)
         recipes = [path.relative_to(folder) for path in paths if path.suffix in (".bb", ".bbappend")]
-        if not recipes:
+        if not recipes and not any(path.suffix in (".bbclass", ".conf", ".inc") for path in paths):
             layer.reject(origin, f"{short(folder)} holds no .bb or .bbappend file")
             continue
         home = _home(folder, recipes)
@@ -32,11 +34,17 @@ def render(target: Target, layer: Layer) -> None:
             inside = (home / path.relative_to(folder)).as_posix()
             if not _OF_THE_LAYER_ITSELF.fullmatch(inside):
                 layer.add(inside, File(path, origin, executable=is_executable(path)))
+        for path in (folder / recipe for recipe in recipes if recipe.suffix == ".bbappend"):
+            if recipe_name(path) == PETALINUX_IMAGE != target.image:
+                message = f"{target.image} is built, so this append to {PETALINUX_IMAGE} has no effect"
+                layer.findings.append(
+                    Finding(Location(path), "warning", "manifest", message, "rename it, or set image.base")
+                )
 
 
 def _home(folder: Path, recipes: list[Path]) -> Path:
     """Where a folder must go for its recipes to lie at recipes-*/*/*.bb."""
-    depth = min(len(recipe.parts) for recipe in recipes)
+    depth = min((len(recipe.parts) for recipe in recipes), default=3)
     if depth > 2:
         return Path()
     # A `recipes-` folder keeps its name, which a `require` may spell out.

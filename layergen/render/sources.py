@@ -4,18 +4,16 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 
 from layergen.diagnostics import Location, short
 from layergen.manifest.software import Build, Source
-from layergen.project import project_at
-from layergen.project.base import RECORDS
+from layergen.project.walk import files_below
 from layergen.render.layer import File, Layer
 
 ARCHIVE = re.compile(r"\.(?:tar(?:\.(?:gz|bz2|xz|zst))?|tgz|tbz2?|txz|zip|deb|ipk)$")
-SDK_FOLDER, GDB_SCRIPT = ".layergen-sdk", "layergen.gdb"
-_NEVER = {".git", "__pycache__", ".DS_Store", RECORDS, SDK_FOLDER}
+GDB_SCRIPT = "layergen.gdb"
 # These serve builds outside BitBake, and hold paths of this machine.
 _OF_THE_EDITOR = {".vscode", "CMakePresets.json", "CMakeUserPresets.json", "compile_commands.json", GDB_SCRIPT}
 _OUTPUT = re.compile(
@@ -58,26 +56,11 @@ def toml_table(text: str, name: str) -> str | None:
     return table[1] if table else None
 
 
-def files_below(
-    folder: Path,
-    origin: Location,
-    layer: Layer,
-    skip: Callable[[Path], bool] | None = None,
-    above: tuple[Path, ...] = (),
-) -> Iterator[Path]:
-    """In a fixed order, through links, and never into a project or a layer that layergen wrote."""
-    above = (*above, folder.resolve())
-    for path in sorted(folder.iterdir()):
-        if path.name in _NEVER or (skip and skip(path)):
-            continue
-        if os.path.isfile(path):
-            yield path
-        elif not os.path.isdir(path):
-            layer.reject(origin, f"{short(path)} is a dangling link, or no regular file", "mend or remove it")
-        elif path.resolve() in above:
-            layer.reject(origin, f"{short(path)} links to a folder that holds it", "remove the link")
-        elif not os.path.isdir(path / RECORDS) and not project_at(path):
-            yield from files_below(path, origin, layer, skip, above)
+def files_in(folder: Path, origin: Location, layer: Layer, skip: Callable[[Path], bool] | None = None) -> list[Path]:
+    def reject(path: Path, fault: str) -> None:
+        layer.reject(origin, f"{short(path)} {fault}", "mend or remove it")
+
+    return list(files_below(folder, reject, skip))
 
 
 def app_files(folder: Path, origin: Location, layer: Layer, *, prebuilt: bool) -> list[Path]:
@@ -102,7 +85,7 @@ def app_files(folder: Path, origin: Location, layer: Layer, *, prebuilt: bool) -
         # A library may be a vendor's, to link against. A program is the host's.
         return os.path.isfile(path) and "." not in path.name and first_line(path).startswith(b"\x7fELF")
 
-    files = list(files_below(folder, origin, layer, None if prebuilt else is_output))
+    files = files_in(folder, origin, layer, None if prebuilt else is_output)
     if not files:
         layer.reject(origin, f"{short(folder)} is empty")
     return files

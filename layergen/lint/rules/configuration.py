@@ -8,7 +8,7 @@ from layergen.bitbake.recipe import Recipe
 from layergen.bitbake.variables import Setting, is_literal
 from layergen.catalog.history import history, replacement
 from layergen.diagnostics import Location, Severity, suggest
-from layergen.lint.rule import Context, Hit, rule
+from layergen.lint.rule import Context, Hit, replacing, rule
 from layergen.lint.rules.recipes import is_plain
 from layergen.lint.subjects import Source
 
@@ -119,7 +119,10 @@ def board_variant(source: Source, context: Context) -> Iterator[Hit]:
             effect = "stops the build from 2023.1" if gone else "replaces MACHINE in 2022.x"
             yield Hit(setting.location, f"{name} {effect}", severity="error" if gone else "warning")
         elif gone and name == "PACKAGE_ARCH" and setting.statement.value == "${BOARDVARIANT_ARCH}":
-            yield Hit(setting.location, "BOARDVARIANT_ARCH is gone from 2023.1", 'write "${MACHINE_ARCH}"')
+            repair = replacing(setting.statement, "BOARDVARIANT_ARCH", "MACHINE_ARCH")
+            yield Hit(
+                setting.location, "BOARDVARIANT_ARCH is gone from 2023.1", 'write "${MACHINE_ARCH}"', None, repair
+            )
 
 
 @rule("image-feature", Source, fix="use what took its place", since="walnascar")

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator
 
 from layergen.bitbake.recipe import Recipe
 from layergen.bitbake.variables import find_include, is_literal, split_words
-from layergen.catalog.history import history, package_replacement, replacement
+from layergen.catalog.history import history, main_package, package_advice, replacement
 from layergen.diagnostics import Location, Severity, closest
-from layergen.lint.rule import Context, Hit, rule
-from layergen.lint.subjects import Source
+from layergen.lint.rule import Context, Hit, replacing, rule
+from layergen.lint.subjects import Source, overlay_classes
 from layergen.project.names import Names
 
 _INSTALL_LISTS = ("IMAGE_INSTALL", "CORE_IMAGE_EXTRA_INSTALL")
@@ -26,12 +26,11 @@ def _nearest(name: str, known: Iterable[str]) -> str:
 def check_package(name: str, place: Location, names: Names | None, context: Context) -> Iterator[Hit]:
     if not re.fullmatch(r"[A-Za-z][-\w.+]*", name):
         return
-    instead = package_replacement(name, context.release)
+    advice = package_advice(name, context.release)
     if names and not names.has_package(name):
-        hint = f"use {instead}" if instead else _nearest(name, names.packages)
-        yield Hit(place, f"nothing provides the package '{name}'", hint)
-    elif instead and not names and not any(layer.has_recipe(name) for layer in context.own_layers):
-        yield Hit(place, f"AMD's layers of {context.release.name} have no {name}", f"use {instead}", "warning")
+        yield Hit(place, f"nothing provides the package '{name}'", advice or _nearest(name, names.packages))
+    elif advice and not names and not any(layer.has_recipe(main_package(name)) for layer in context.own_layers):
+        yield Hit(place, f"AMD's layers of {context.release.name} have no {name}", advice, "warning")
 
 
 @rule("unknown-package", Recipe, fix="correct the name, or add the layer that has it")
@@ -85,16 +84,16 @@ def unknown_class(recipe: Recipe, context: Context) -> Iterator[Hit]:
         instead = replacement(history().classes, name, context.release)
         if name in recipe.conditional_inherits or not re.fullmatch(r"[-\w.+]+", name) or name.endswith(".bbclass"):
             continue
+        # AMD's overlay class has only changed its name.
+        is_renamed = instead and {name, instead} <= overlay_classes()
+        repair = replacing(recipe.statement_at(place), name, instead) if instead and is_renamed else None
         if names and name not in names.classes:
-            yield Hit(
-                place,
-                f"no layer has the class {name}",
-                f"inherit {instead}" if instead else _nearest(name, names.classes),
-            )
+            hint = f"inherit {instead}" if instead else _nearest(name, names.classes)
+            yield Hit(place, f"no layer has the class {name}", hint, repair=repair)
         elif instead and not names and name not in Names(context.own_layers).classes:
             # A layer that is not in sight may carry one of the core's old classes on.
             severity: Severity = "error" if name.startswith(("fpga", "dfx")) else "warning"
-            yield Hit(place, f"{context.release.name} has no class {name}", f"inherit {instead}", severity)
+            yield Hit(place, f"{context.release.name} has no class {name}", f"inherit {instead}", severity, repair)
 
 
 @rule("unknown-include", Source, fix="correct the path, or add the layer that has the file")

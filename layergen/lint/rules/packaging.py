@@ -22,6 +22,11 @@ _PATH_END = "/\"'"
 _INTERPRETERS = {"bash": "bash", "python3": "python3-core", "perl": "perl"}
 
 
+def _values(recipe: Recipe, variable: str) -> list[str]:
+    """In either syntax: the wrong one has its own rule, and needs no second finding."""
+    return [s.statement.value for s in recipe.settings if re.match(rf"{variable}($|[:_])", s.statement.name)]
+
+
 def _install_lines(recipe: Recipe) -> Iterator[tuple[Location, str]]:
     for path, function in recipe.functions("do_install"):
         for offset, line in enumerate(function.lines):
@@ -58,12 +63,12 @@ def not_shipped(recipe: Recipe, context: Context) -> Iterator[Hit]:
     do_package then fails with "installed but not shipped". By default a package takes the usual
     folders, but not /opt, /home or the firmware.
     """
-    taken = " ".join(recipe.expand(setting.statement.value) for setting in recipe.assignments("FILES"))
+    taken = " ".join(map(recipe.expand, _values(recipe, "FILES")))
     removes = any(re.search(r"\b(rm|rmdir|mv)\s", function.value) for _, function in recipe.functions("do_install"))
     if (
         not is_plain(recipe)
         or removes
-        or recipe.assignments("INSANE_SKIP")
+        or _values(recipe, "INSANE_SKIP")
         or re.search(r"(^|\s)/?\*?(\s|$)", taken.strip() or "x")
     ):
         return
@@ -100,7 +105,7 @@ def script(recipe: Recipe, context: Context) -> Iterator[Hit]:
     Packaging fails with "no providers found in RDEPENDS". With CRLF line ends the board says "bad
     interpreter".
     """
-    depends = " ".join(setting.statement.value for setting in recipe.assignments("RDEPENDS"))
+    depends = " ".join(_values(recipe, "RDEPENDS"))
     edits = any(re.search(r"\b(sed|dos2unix|tr)\s", function.value) for _, function in recipe.functions("do_\\w+"))
     for place, path in _installed_sources(recipe) if is_plain(recipe) and not edits else ():
         with path.open("rb") as stream:
@@ -109,10 +114,7 @@ def script(recipe: Recipe, context: Context) -> Iterator[Hit]:
         if first.startswith("#!") and first.endswith("\r\n"):
             yield Hit(place, f"the script {path.name} has CRLF line ends", "save it with LF")
         elif (
-            program
-            and program[1] in _INTERPRETERS
-            and program[1] not in depends
-            and not recipe.assignments("INSANE_SKIP")
+            program and program[1] in _INTERPRETERS and program[1] not in depends and not _values(recipe, "INSANE_SKIP")
         ):
             # Another dependency may bring it along.
             severity: Severity = "warning" if depends else "error"

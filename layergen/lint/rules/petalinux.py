@@ -8,11 +8,13 @@ import re
 from collections.abc import Iterator
 
 from layergen.bitbake.syntax import parse_file, read_text, split_lines
+from layergen.catalog.petalinux import stock
 from layergen.diagnostics import Location, closest
 from layergen.fpga.devicetree import read_source
 from layergen.fpga.files import Unreadable
 from layergen.lint.rule import Context, Hit, rule
 from layergen.lint.rules.names import check_package
+from layergen.lint.subjects import Source
 from layergen.project import PetaLinuxProject
 from layergen.project.kconfig import Entry, read_entries, rootfs_symbol
 from layergen.project.layer import recipe_name
@@ -147,6 +149,20 @@ def build_conf(project: PetaLinuxProject, context: Context) -> Iterator[Hit]:
             statement.name,
         ):
             yield Hit(Location(path, statement.line), f"{statement.name} will be lost with the build folder")
+
+
+@rule("needs-petalinux", Source, severity="warning", fix="bring the file into the layer, or take the line out")
+def needs_petalinux(source: Source, context: Context) -> Iterator[Hit]:
+    """A line counts on PetaLinux's variables or folders, in a build without PetaLinux.
+
+    Only the tool sets PETALINUX, PROOT and SYSCONFIG_PATH, and only its projects have project-spec and
+    images/linux. BitBake leaves an unknown variable unexpanded, so a task fails, or writes astray.
+    """
+    for statement in source.parsed.statements if context.flow in ("yocto", "edf") else ():
+        for offset, line in enumerate(statement.lines):
+            if (found := re.search(stock().needs_tool, line)) and not line.lstrip().startswith("#"):
+                place = Location(source.path, statement.line + offset)
+                yield Hit(place, f"only PetaLinux has {found[0].strip('${/')}")
 
 
 @rule("overlay-in-base-tree", PetaLinuxProject, fix="build the overlay from a recipe of its own")

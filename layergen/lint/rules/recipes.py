@@ -11,7 +11,7 @@ from layergen.bitbake.recipe import Recipe, local_name
 from layergen.bitbake.variables import is_literal
 from layergen.catalog.licenses import common_license, licenses
 from layergen.diagnostics import Location, Severity, closest
-from layergen.lint.rule import Context, Hit, rule
+from layergen.lint.rule import Context, Hit, replacing, rule
 from layergen.lint.subjects import Source
 from layergen.lint.variables import PLAIN_CLASSES
 
@@ -172,7 +172,9 @@ def license(recipe: Recipe, context: Context) -> Iterator[Hit]:
             if text in texts and md5 != texts[text]:
                 yield Hit(setting.location, f"that is not the checksum of {text}", f"write md5={texts[text]}")
             elif text in old_texts and text not in texts:
-                yield Hit(setting.location, f"the core layer has no text {text} any more", f"write {text}-only")
+                repair = replacing(setting.statement, text, f"{text}-only") if md5 == texts[f"{text}-only"] else None
+                message = f"the core layer has no text {text} any more"
+                yield Hit(setting.location, message, f"write {text}-only", repair=repair)
     for setting in stated if context.release.within("styhead", None) else ():
         for name in filter(new_names.__contains__, re.findall(r"[-\w.+]+", setting.statement.value)):
             yield Hit(setting.location, f"the licence name {name} is obsolete", f"write {new_names[name]}")

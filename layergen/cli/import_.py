@@ -1,0 +1,73 @@
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+import click
+
+from layergen.apply.transaction import write_files
+from layergen.build.steps import shell_line
+from layergen.catalog.releases import Flow
+from layergen.cli.options import PATH, Request, board_option, flow_option, release_option
+from layergen.cli.output import say, tell, tell_findings
+from layergen.convert.importer import import_from
+from layergen.convert.importer.origin import find_origin
+from layergen.convert.importer.writing import REPORT, files_of, listed
+from layergen.convert.init import board_text
+from layergen.diagnostics import BadInput, Finding, count_of, counted, short
+from layergen.lint.rendered import lint_rendered
+from layergen.manifest.load import FILE_NAME
+from layergen.manifest.target import Choices, checked_option
+from layergen.manifest.values import valid_name
+from layergen.render import render
+
+
+@click.command("import")
+@click.argument("source", metavar="PROJECT", type=PATH)
+@click.option("-o", "--output", type=PATH, metavar="DIR", default=".", help="Default: the current directory.")
+@click.option("--name", help="Default: that of the project's only packagegroup, else its folder's.")
+@board_option
+@release_option
+@flow_option
+def command(
+    source: Path, output: Path, name: str | None, board: str | None, release: str | None, flow: Flow | None
+) -> None:
+    """Write a manifest from a PetaLinux project or a layer.
+
+    The files that the manifest needs are copied beside it, and all that is left out is listed. The
+    project is only read. --board, --release and --flow stand in for the project's own.
+
+    \b
+    Examples:
+      layergen import ~/xilinx-k26-starterkit-2020.2.2 -o kv260
+      layergen import meta-ours --board genio-700 -o ours
+    """
+    origin = find_origin(source, Choices(board, release, flow))
+    if output.resolve().is_relative_to(origin.root.resolve()):
+        raise BadInput(f"{short(output)} lies in what is to be imported, which stays as it is", "name another with -o")
+    draft = import_from(origin, name and checked_option("--name", lambda: valid_name(name)))
+    folder = Path(os.path.abspath(output))
+    write_files(files_of(draft, board_text(board or "", origin.board, folder), folder))
+    manifest = folder / FILE_NAME
+    say(f"created  {short(manifest)}, with {counted(len(draft.inputs), 'file')} beside it")
+    say(f"created  {short(folder / REPORT)}")
+    if draft.left_out:
+        say(f"\nLeft out:\n{listed(draft.left_out)}\n")
+    findings = [*origin.doubts, *draft.warnings, *_findings_of(manifest)]
+    tell_findings(findings)
+    option = "" if os.path.samefile(folder, ".") else " " + shell_line("-m", short(manifest))
+    if errors := count_of("error", findings):
+        tell(f"Next: mend {counted(errors, 'error')}; 'layergen lint{option} --fix' does what it can.")
+    else:
+        tell(f"Next: set 'release' and 'flow', then run 'layergen lint{option}' and 'layergen apply{option} PROJECT'.")
+
+
+def _findings_of(manifest: Path) -> list[Finding]:
+    """A fault that the project had is in the manifest too, and is no failure of the import."""
+    try:
+        target = Request(manifest, Choices()).target()
+        return lint_rendered(target, render(target))
+    except BadInput as error:
+        if not error.findings:
+            raise
+        return list(error.findings)

@@ -1,0 +1,28 @@
+"""`import`: a manifest from a PetaLinux project or a layer.
+
+Each step takes what it has a short form for. Of the rest, what BitBake would read goes under `recipes`,
+and all else is left out with its reason.
+"""
+
+from __future__ import annotations
+
+from layergen.convert.importer import appends, carried, configuration, contents, menus, short_forms
+from layergen.convert.importer.draft import Draft
+from layergen.convert.importer.origin import Origin
+
+_STEPS = (
+    carried.begin,
+    menus.read,
+    configuration.read,
+    short_forms.read,
+    appends.read,
+    contents.settle,
+    carried.finish,
+)
+
+
+def import_from(origin: Origin, name: str | None) -> Draft:
+    draft = Draft(origin, name or "")
+    for step in _STEPS:
+        step(draft)
+    return draft

@@ -1,0 +1,171 @@
+"""Appends to the kernel, U-Boot and the device tree, in which PetaLinux's lines and the user's are mixed.
+
+Fragments, patches and system-user.dtsi get their keys in the manifest, and PetaLinux's lines are left out.
+Whatever else the user wrote stays an append.
+"""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+
+from layergen.bitbake.overrides import split_name, with_underscores
+from layergen.bitbake.recipe import Recipe, Word, local_name
+from layergen.bitbake.syntax import Statement, parse_file, read_text, split_lines
+from layergen.bitbake.variables import is_literal
+from layergen.catalog.petalinux import is_one_of, stock, without_stock_lines
+from layergen.convert.importer.draft import PETALINUXS, Draft
+from layergen.diagnostics import Location
+from layergen.fpga.devicetree import TreeSource, without_comments
+
+_USER_TREE = "system-user.dtsi"
+_TREES = (".dtsi", ".dts")
+
+
+def read(draft: Draft) -> None:
+    origin = draft.origin
+    facts = origin.board.facts(origin.release, origin.flow)
+    keys = dict.fromkeys(stock().appends if origin.is_petalinuxs else (), "")
+    keys |= {facts.kernel: "kernel", facts.uboot: "uboot"} | {facts.devicetree: "devicetree" * origin.is_petalinuxs}
+    for recipe in draft.open_recipes():
+        is_for_any_version = recipe.is_append and recipe.version in ("", "%")
+        if is_for_any_version and recipe.name in keys and not parse_file(recipe.path).faults:
+            _Append(recipe, keys[recipe.name], draft).settle()
+
+
+def _says_nothing(path: Path) -> bool:
+    text = without_stock_lines(read_text(path))
+    if path.suffix == ".cfg":
+        return "CONFIG_" not in text
+    return path.suffix in _TREES and re.fullmatch(r"\s*(/\s*\{\s*\}\s*;\s*)*", without_comments(text)) is not None
+
+
+class _Append:
+    def __init__(self, recipe: Recipe, key: str, draft: Draft) -> None:
+        self.recipe, self.key, self.draft = recipe, key, draft
+        self.statements = parse_file(recipe.path).statements
+        self.listings = [statement for statement in self.statements if self._is_listing(statement)]
+        self.included: set[Path] = set()
+
+    def settle(self) -> None:
+        stock_statements = [s for s in self.statements if s not in self.listings and self._is_stock(s)]
+        sources = self._sources()
+        unsettled = [word.text for word in sources if not self._settle_source(word, sources)]
+        settled = {word.text.removeprefix("file://") for word in sources if word.text not in unsettled}
+        features = [
+            statement
+            for statement in self.statements
+            if self._base(statement) == "KERNEL_FEATURES" and settled.issuperset(statement.value.split())
+        ]
+        dropped = [*self.listings, *stock_statements, *features]
+        own = [s for s in self.statements if s not in dropped and self._base(s) != "FILESEXTRAPATHS"]
+        for name in stock().sources if self.draft.origin.is_petalinuxs else ():
+            if (path := self.recipe.path.with_name(name)) in self.draft.open_files:
+                self.draft.leave(path, PETALINUXS)
+        if own or any(self._path(url) not in self.included for url in unsettled):
+            self.draft.rewritten[self.recipe.path] = self._without(dropped, unsettled)
+            for statement in stock_statements:
+                self.draft.leave(Location(self.recipe.path, statement.line), PETALINUXS)
+            return
+        for path in self.included:
+            self.draft.take(path, self.key)
+        if self.draft.origin.is_petalinuxs:
+            self.draft.leave(self.recipe.path, PETALINUXS)
+        else:
+            self.draft.take(self.recipe.path, self.key)
+
+    def _base(self, statement: Statement) -> str:
+        return split_name(statement.name, colons=self.draft.origin.made_for.colons).base
+
+    def _is_listing(self, statement: Statement) -> bool:
+        """Whether it adds sources, all of them known, whatever the machine."""
+        name = split_name(statement.name, colons=self.draft.origin.made_for.colons)
+        adds = name.operation == "append" or (not name.operation and statement.operator == "+=")
+        is_certain = not name.overrides and not statement.flag and is_literal(statement.value)
+        return statement.kind == "assignment" and name.base == "SRC_URI" and adds and is_certain
+
+    def _is_stock(self, statement: Statement) -> bool:
+        lines = (line for line in statement.lines if line.strip() and not line.lstrip().startswith("#"))
+        return self.draft.origin.is_petalinuxs and all(is_one_of(stock().append_lines, line) for line in lines)
+
+    def _sources(self) -> list[Word]:
+        """In the order in which they take effect."""
+        words = [word for word in self.recipe.words("SRC_URI") if word.setting.statement in self.listings]
+        features = [f"file://{word.text}" for word in self.recipe.words("KERNEL_FEATURES")]
+        words.sort(key=lambda word: (word.text in features, bool(word.setting.name.operation)))
+        return list({word.text: word for word in words}.values())
+
+    def _path(self, url: str) -> Path | None:
+        """The file behind a plain entry."""
+        path = self.recipe.find_source(name) if ";" not in url and (name := local_name(url)) else None
+        return path if path and path.is_file() else None
+
+    def _settle_source(self, word: Word, sources: list[Word]) -> bool:
+        name, path, draft = local_name(word.text), self._path(word.text), self.draft
+        if draft.origin.is_petalinuxs and name in stock().sources:
+            self._leave_stock_source(path)
+        elif path is None:
+            return False
+        elif _says_nothing(path):
+            draft.leave(path, "holds nothing, or only PetaLinux's own line")
+        elif self.key == "devicetree" and name == _USER_TREE:
+            self._take(path, "devicetree")
+            self._take_includes(path)
+        elif self.key in ("kernel", "uboot") and path.suffix == ".cfg":
+            self._take(path, f"{self.key}.fragments")
+        elif self.key in ("kernel", "uboot") and _is_patch(word.text) and self._can_move_patches(sources):
+            self._take(path, f"{self.key}.patches")
+        else:
+            return False
+        return True
+
+    def _can_move_patches(self, sources: list[Word]) -> bool:
+        """All or none, since each builds on those before it."""
+        others = (s.value for s in self.statements if self._base(s) == "SRC_URI" and s not in self.listings)
+        plain = all(self._path(word.text) for word in sources if _is_patch(word.text))
+        return plain and not any(map(_is_patch, others))
+
+    def _leave_stock_source(self, path: Path | None) -> None:
+        if path is None or path not in self.draft.open_files:
+            return
+        self.draft.leave(path, PETALINUXS)
+        lines = enumerate(split_lines(without_comments(read_text(path))), 1)
+        own = (number for number, line in lines if line.strip() and not is_one_of(stock().header_lines, line))
+        if number := next(own, None):
+            message = "this header fits only its own release's U-Boot and is left out, but may hold changes of yours"
+            self.draft.warn(Location(path, number), message, "say them as uboot.config, or as a patch")
+
+    def _take(self, path: Path, key: str) -> None:
+        text = read_text(path)
+        own = text if key.endswith("patches") else without_stock_lines(text)
+        if own != text:
+            lines = (line.strip() for line in split_lines(text) if line not in own)
+            self.draft.leave(f"{' '.join(lines)} ({self.draft.shown(Location(path))})", PETALINUXS)
+        self.draft.extend(key, [self.draft.add_input(f"{self.key}/{path.name}", path if own == text else own)])
+        self.draft.take(path, key)
+
+    def _take_includes(self, source: Path) -> None:
+        """BitBake unpacks all of an append's sources side by side, from whichever of its folders."""
+        for _, name in TreeSource(source, without_comments(without_stock_lines(read_text(source)))).includes():
+            path = self._path(f"file://{name}") if ".." not in name and name[0] != "/" else None
+            if path is None and "dt-bindings/" not in name:
+                message = f"this includes {name}, which is not in the layer"
+                self.draft.warn(Location(source), message, "see that the new build has it, or put it into devicetree/")
+            elif path and path not in self.included:
+                self.included.add(path)
+                self.draft.add_input(f"devicetree/{name}", path)
+                self._take_includes(path)
+
+    def _without(self, dropped: list[Statement], sources: list[str]) -> str:
+        lines = split_lines(read_text(self.recipe.path))
+        for statement in dropped:
+            lines[statement.line - 1 : statement.line - 1 + len(statement.lines)] = [""] * len(statement.lines)
+        text = "".join(lines).replace("${SYSCONFIG_PATH}:", "").strip() + "\n"
+        if sources:
+            listing = 'SRC_URI:append = " \\\n' + "".join(f"    {url} \\\n" for url in sources) + '"\n'
+            text += "\n" + (listing if self.draft.origin.made_for.colons else with_underscores(listing))
+        return re.sub(r"\n{3,}", "\n\n", text)
+
+
+def _is_patch(url: str) -> bool:
+    return re.search(r"\.(patch|diff)\b", url) is not None

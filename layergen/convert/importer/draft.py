@@ -1,0 +1,97 @@
+"""A manifest in the making, and the account of what became of each thing in the project."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from layergen.bitbake.recipe import Recipe
+from layergen.convert.importer.origin import Origin
+from layergen.diagnostics import Finding, Location
+from layergen.document import Section
+
+PETALINUXS = "PetaLinux's own, which a new project brings and a Yocto build does not need"
+
+
+@dataclass
+class Draft:
+    origin: Origin
+    name: str
+    keys: dict[str, Any] = field(default_factory=dict)
+    """The manifest's, from `description` on."""
+    incomplete_overlays: dict[str, dict[str, Any]] = field(default_factory=dict)
+    inputs: dict[str, Path | str] = field(default_factory=dict)
+    """The files to copy, or their text, by their path beside the manifest."""
+    enabled: list[str] = field(default_factory=list)
+    """The packages that the project puts into its image."""
+    open_files: dict[Path, None] = field(default_factory=dict)
+    """Those of the layer that no step has settled yet."""
+    rewritten: dict[Path, str] = field(default_factory=dict)
+    """What remains of appends of which a part was settled."""
+    taken: dict[str, list[str]] = field(default_factory=dict)
+    """By the manifest's key."""
+    left_out: dict[str, list[str]] = field(default_factory=dict)
+    """By the reason."""
+    warnings: list[Finding] = field(default_factory=list)
+
+    def section(self, *keys: str) -> dict[str, Any]:
+        section = self.keys
+        for key in keys:
+            section = section.setdefault(key, {})
+        return section
+
+    def extend(self, key: str, items: Iterable[str]) -> None:
+        """`key` is written with dots."""
+        *parents, last = key.split(".")
+        for item in items:
+            self.section(*parents).setdefault(last, []).append(item)
+
+    def add_input(self, name: str, content: Path | str) -> str:
+        """Returns its path, which is `name` unless another file has that."""
+        path, number = Path(name), 1
+        while self.inputs.setdefault(name, content) != content:
+            number += 1
+            name = str(path.with_stem(f"{path.stem}-{number}"))
+        return name
+
+    def take(self, what: Path | Location | str, key: str) -> None:
+        self.taken.setdefault(key, []).append(self._settled(what))
+
+    def leave(self, what: Path | Location | str, reason: str) -> None:
+        self.left_out.setdefault(reason, []).append(self._settled(what))
+
+    def warn(self, place: Location, message: str, hint: str) -> None:
+        self.warnings.append(Finding(place, "warning", "import", message, hint))
+
+    def shown(self, place: Location) -> str:
+        base = self.origin.layer.root if self.origin.layer.root in place.path.parents else self.origin.root
+        return os.path.relpath(place.path, base) + (f":{place.line}" if place.line else "")
+
+    def open_recipes(self) -> list[Recipe]:
+        layer, colons = self.origin.layer, self.origin.made_for.colons
+        paths = (path for path in self.open_files if path.suffix in (".bb", ".bbappend"))
+        return [Recipe(path, [layer.root], colons=colons) for path in paths]
+
+    def _settled(self, what: Path | Location | str) -> str:
+        if isinstance(what, str):
+            return what
+        if isinstance(what, Location):
+            return self.shown(what)
+        is_folder = os.path.isdir(what)
+        for path in [path for path in self.open_files if what in path.parents] if is_folder else [what]:
+            self.open_files.pop(path, None)
+        return self.shown(Location(what)) + "/" * is_folder
+
+
+def fits(model: type[Section], **keys: Any) -> bool:
+    """Whether the manifest would take these."""
+    try:
+        model.model_validate(keys)
+    except ValidationError:
+        return False
+    return True

@@ -1,0 +1,137 @@
+"""What is imported, and the board and release that it is for."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from layergen.bitbake.syntax import Parsed, parse, read_text
+from layergen.catalog.boards import Board, board_of_machine, boards, find_board
+from layergen.catalog.releases import Flow, Release, amd_releases, releases
+from layergen.diagnostics import BadInput, Finding, Location, short
+from layergen.fpga.bitstream import read_bitstream
+from layergen.fpga.files import Unreadable
+from layergen.manifest import fit
+from layergen.manifest.target import Choices, board_option, release_option
+from layergen.project import PetaLinuxProject, project_at
+from layergen.project.base import Version
+from layergen.project.layer import DiskLayer
+
+BSP_CONF = "conf/petalinuxbsp.conf"
+_AMD_COLLECTIONS = {"xilinx", "xilinx-tools", "petalinux"}
+
+
+@dataclass(frozen=True)
+class Origin:
+    root: Path
+    layer: DiskLayer
+    project: PetaLinuxProject | None
+    board: Board
+    made_for: Release
+    release: Release
+    """The manifest's: the same, unless another was asked for or that one is too old."""
+    flow: Flow
+    doubts: tuple[Finding, ...]
+
+    @property
+    def is_petalinuxs(self) -> bool:
+        return self.project is not None or _is_meta_user(self.layer)
+
+
+def find_origin(path: Path, choices: Choices) -> Origin:
+    project, layer = _open(Path(os.path.abspath(path)))
+    root = project.root if project else layer.root
+    doubts: list[Finding] = []
+
+    def doubt(place: Location, message: str, key: str) -> None:
+        doubts.append(Finding(place, "warning", "import", message, f"if that is wrong, correct '{key}'"))
+
+    board = board_option(choices.board) if choices.board else _board(project, layer)
+    if board is None:
+        board = find_board("zynqmp", root)
+        doubt(Location(root), f"nothing here names the chip, so the board is taken to be {board.name}", "board")
+    flow = fit.choose_flow(board, choices.flow or (None if project or _is_meta_user(layer) else "yocto"), None)
+    wanted = release_option(choices.release) if choices.release else None
+    version = project.version if project else _version_of_layer(layer, board)
+    possible = [r for r in version.candidates if r in board.releases] or list(version.candidates)
+    likely = (r for name in (wanted and wanted.name, version.text, version.guess) for r in possible if r.name == name)
+    made_for = next(likely, possible[-1] if possible else wanted or board.default_release(flow))
+    release = fit.choose_release(board, flow, wanted or _nearest_supported(made_for, board, flow), None)
+    if made_for is not wanted and (not possible or (len(possible) > 1 and made_for.name != version.text)):
+        told = f"only '{version.text}' is stated" if version.text else "the release is not stated"
+        doubt(version.location, f"{told}, so this is taken to be for {made_for.name}", "release")
+    if release is not made_for and not wanted:
+        message = (
+            f"{board.name} has no {made_for.name} under {fit.FLOW_TITLES[flow]}, so the manifest says {release.name}"
+        )
+        doubts.append(Finding(version.location, "note", "import", message, "set 'release' to the one that you move to"))
+    return Origin(root, layer, project, board, made_for, release, flow, tuple(doubts))
+
+
+def _open(path: Path) -> tuple[PetaLinuxProject | None, DiskLayer]:
+    project = project_at(path.parent.parent if path.parts[-2:] == ("project-spec", "meta-user") else path)
+    if isinstance(project, PetaLinuxProject):
+        return project, project.meta_user
+    if (layer := DiskLayer(path)).exists:
+        return None, layer
+    if not path.is_dir():
+        raise BadInput(f"{short(path)} " + ("is no folder" if path.exists() else "does not exist"))
+    below = (folder for folder in sorted(path.iterdir()) if project_at(folder) or DiskLayer(folder).exists)
+    near = [short(folder) for folder in ([own.root for own in project.own_layers] if project else below)]
+    raise BadInput(
+        f"{short(path)} is neither a PetaLinux project nor a layer",
+        f"did you mean {' or '.join(near[:3])}?" if near else "one holds project-spec/, the other conf/layer.conf",
+    )
+
+
+def _is_meta_user(layer: DiskLayer) -> bool:
+    return (layer.root / BSP_CONF).is_file()
+
+
+def _version_of_layer(layer: DiskLayer, board: Board) -> Version:
+    series = [release for name, release in releases().items() if name in layer.series]
+    candidates = amd_releases(layer.series) if board.is_amd else series
+    return Version(" ".join(layer.series), Location(layer.conf), tuple(candidates))
+
+
+def _nearest_supported(release: Release, board: Board, flow: Flow) -> Release:
+    supported = board.releases_under(flow)
+    return next((each for each in supported if each.within(release.name, None)), board.default_release(flow))
+
+
+def read_conf(path: Path) -> Parsed:
+    return parse(read_text(path).removeprefix("\ufeff") if path.is_file() else "", conf=True)
+
+
+def _board(project: PetaLinuxProject | None, layer: DiskLayer) -> Board | None:
+    """None if it is AMD's, and no more is known."""
+    machine = project.machine if project else None
+    if machine and machine.soc == "microblaze":
+        raise BadInput(f"{machine.location} is for MicroBlaze, of which layergen knows no board")
+    bitstreams = [] if project else sorted(layer.root.glob("recipes-*/*/*/*.bit"))
+    if not (project or bitstreams or _is_meta_user(layer) or _AMD_COLLECTIONS.intersection(layer.depends)):
+        return find_board("generic", layer.root)
+    signs = _named_boards(project, layer, bitstreams)
+    return next((board for board in signs if machine is None or machine.soc in (None, board.soc)), None)
+
+
+def _named_boards(project: PetaLinuxProject | None, layer: DiskLayer, bitstreams: list[Path]) -> Iterator[Board]:
+    """By the surest sign first."""
+    variants = [s.value for s in read_conf(layer.root / BSP_CONF).statements if s.name == "BOARD_VARIANT"]
+    variants += [project.option("YOCTO_BOARD_VARIANT_NAME")] if project else []
+    yield from (b for b in boards() if any(case.conf.get("BOARD_VARIANT") in variants for case in b.file.cases))
+    if project and (machine := project.machine):
+        yield from filter(None, [board_of_machine(machine.name)])
+        yield from (board for board in boards() if machine.device_tree.startswith(board.file.device_trees))
+        for name in (project.option("YOCTO_BOARD_NAME"), machine.soc):
+            yield from (board for board in boards() if board.name == name)
+    families = [b for b in boards() if b.file.kind == "family" and "devices" in b.file.model_fields_set]
+    families.sort(key=lambda family: -len(family.lineage))
+    for path in bitstreams:
+        with contextlib.suppress(Unreadable, OSError):
+            device = read_bitstream(path).device
+            yield from (family for family in families if re.fullmatch(family.file.devices, device))

@@ -1,0 +1,136 @@
+"""A draft as files: the manifest with its comments, its inputs, and the report."""
+
+from __future__ import annotations
+
+import os
+import textwrap
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from layergen.apply.plan import Change
+from layergen.bitbake.syntax import to_bytes
+from layergen.catalog.petalinux import stock
+from layergen.convert.importer.draft import Draft
+from layergen.diagnostics import BadInput, short
+from layergen.manifest.load import FILE_NAME, manifest_in
+from layergen.render.sources import is_executable
+
+REPORT = "import-report.md"
+_WIDTH = 110
+# The manifest's keys in their order, each with the comment above it.
+_SECTIONS = {
+    "layer": "",
+    "overlays": "By the name that the board loads them by.",
+    "bundles": "Sets of packages that follow the release.",
+    "packages": "By their exact names.",
+    "packagegroups": "",
+    "image": "",
+    "conf": "Overrides are written with ':', and come out in the release's syntax.",
+    "devicetree": "Added to the base tree.",
+    "kernel": "Made for the kernel of {release}: on another, a patch may not apply and a symbol may be gone.",
+    "uboot": "Made for the U-Boot of {release}.",
+    "petalinux": "Options of PetaLinux's menu. Another flow has other ways to say them.",
+    "recipes": "What has no shorter form. On another release, 'layergen lint --fix' converts what it can.",
+}
+
+
+class _Dumper(yaml.SafeDumper):
+    def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
+        super().increase_indent(flow, False)
+
+    def represent_list(self, items: Any) -> yaml.SequenceNode:
+        are_names = not any("/" in item or " " in item for item in items)
+        return self.represent_sequence("tag:yaml.org,2002:seq", items, flow_style=are_names)
+
+
+_Dumper.add_representer(list, _Dumper.represent_list)
+
+
+def files_of(draft: Draft, board: str, folder: Path) -> list[Change]:
+    """`board` is as the manifest is to name it. The manifest comes last, so that it exists only with its inputs."""
+    files = {**draft.inputs, REPORT: _report(draft), FILE_NAME: "\n".join(_manifest(draft, board))}
+    if os.path.lexists(folder) and not folder.is_dir():
+        raise BadInput(f"{short(folder)} is no folder")
+    for name in {name.partition("/")[0] for name in files}:
+        if existing := manifest_in(folder) or (os.path.lexists(folder / name) and folder / name):
+            raise BadInput(f"{short(existing)} exists already", "name another folder with -o")
+    return [
+        Change(folder / name, None, content, is_executable(content))
+        if isinstance(content, Path)
+        else Change(folder / name, None, to_bytes(content))
+        for name, content in files.items()
+    ]
+
+
+def _tidied(value: Any) -> Any:
+    """Without what is empty."""
+    if isinstance(value, dict):
+        entries = ((key, _tidied(entry)) for key, entry in value.items())
+        return {key: entry for key, entry in entries if entry not in ({}, [], None)}
+    return value
+
+
+def _dumped(keys: dict[str, Any]) -> str:
+    return yaml.dump(keys, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=_WIDTH - 20)
+
+
+def _commented(text: str) -> str:
+    return "".join(f"# {line}\n" for line in textwrap.wrap(text, _WIDTH))
+
+
+def _manifest(draft: Draft, board: str) -> Iterator[str]:
+    origin, keys = draft.origin, _tidied(draft.keys)
+    if features := keys.get("image", {}).get("features"):
+        keys["image"]["features"] = list(dict.fromkeys(features))
+    head = {"version": 1, "name": draft.name, "board": board, "release": origin.release.name, "flow": origin.flow}
+    yield (
+        _commented(f"Imported from a {'project' if origin.project else 'layer'} for {origin.made_for.name}.")
+        + _commented(
+            f"To move it, change 'release' or 'flow' and run 'layergen lint'. {REPORT} lists what is left out."
+        )
+        + _dumped(head | {key: keys[key] for key in ("description", "license") if key in keys})
+    )
+    for key, comment in _SECTIONS.items():
+        text = _dumped({key: keys[key]}) if key in keys else ""
+        if (
+            key == "packages"
+            and origin.project
+            and (defaults := [n for n in keys.get(key, ()) if n in stock().packages])
+        ):
+            comment += f" Those from {defaults[0]} on are PetaLinux's defaults: drop what you do not use."
+        if key == "overlays" and draft.incomplete_overlays:
+            comment += " Those that are commented out lack a file."
+            lines = _dumped({key: draft.incomplete_overlays}).splitlines(keepends=True)
+            text = (text or lines[0]) + "".join(f"#{line}" for line in lines[1:])
+        if text:
+            yield _commented(comment.replace("{release}", origin.made_for.name)) + text
+
+
+def listed(groups: dict[str, list[str]]) -> str:
+    """As a Markdown list that reads well in a terminal too. An item is never broken."""
+    lines = []
+    for heading, items in groups.items():
+        lines += [f"- {heading}:", "   "]
+        for item in dict.fromkeys(items):
+            if lines[-1].strip() and len(lines[-1]) + len(item) > _WIDTH:
+                lines.append("   ")
+            lines[-1] += f" {item},"
+        lines[-1] = lines[-1].removesuffix(",")
+    return "\n".join(lines)
+
+
+def _report(draft: Draft) -> str:
+    warnings = [*draft.origin.doubts, *draft.warnings]
+    parts = {
+        "To look at": "\n".join(
+            f"- {draft.shown(each.location)}: {each.message}\n    fix: {each.hint}" for each in warnings
+        ),
+        "Left out": listed(draft.left_out),
+        "Taken, by the manifest's key": listed(draft.taken),
+    }
+    sections = "".join(f"\n## {title}\n\n{text}\n" for title, text in parts.items() if text)
+    paths = f"Paths are relative to {draft.origin.layer.root.name}, or else to the project."
+    return f"# The import of {draft.name}\n\n{paths}\n{sections}"
