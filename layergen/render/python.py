@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 from pathlib import Path
+from typing import Any
 
 from layergen.catalog.history import history, replacement
 from layergen.catalog.releases import Release
 from layergen.diagnostics import Finding, Location
 from layergen.manifest.software import App
 from layergen.render.layer import Layer
-from layergen.render.sources import text_of, toml_table
+from layergen.render.sources import pyproject_of, text_of
 
 _SETUPTOOLS = "python_setuptools_build_meta"
 _BACKENDS = {
@@ -19,16 +20,15 @@ _BACKENDS = {
     "poetry": "python_poetry_core",
     "hatchling": "python_hatchling",
 }
-_STRING = r""""[^"\n]*"|'[^'\n]*'"""
 
 
 def python_class(app: App, release: Release, origin: Location, layer: Layer) -> str:
     folder = app.source.path
     if folder is None or not folder.is_dir():
         return _SETUPTOOLS if release.within("kirkstone", None) else "setuptools3"
-    settings, series = text_of(folder / "pyproject.toml"), release.series.name
-    named = re.search(r"^[^#\n]*build-backend\s*=\s*['\"](\w+)", settings, re.MULTILINE)
-    backend, project = named[1] if named else "setuptools", toml_table(settings, "project")
+    settings, series = pyproject_of(folder), release.series.name
+    named, project = str(_entry(settings, "build-system", "build-backend") or ""), settings.get("project")
+    backend = re.split(r"[.:]", named)[0] or "setuptools"
     chosen = _BACKENDS.get(backend, _SETUPTOOLS)
     if (
         backend == "setuptools"
@@ -47,7 +47,7 @@ def python_class(app: App, release: Release, origin: Location, layer: Layer) -> 
             f"the setuptools of {series} does not read [project], and would build an empty package",
             "give the name and the packages in a setup.cfg or a setup.py, or use the flit_core backend",
         )
-    for requirement in _requirements(project or ""):
+    for requirement in _requirements(settings):
         package = "python3-" + re.sub(r"^python-|-python$", "", re.sub(r"[-_.]+", "-", requirement.lower()))
         if not {package, f"python3-{requirement.lower()}"}.intersection(app.rdepends):
             message = f"pyproject.toml depends on {requirement}, which 'rdepends' does not name"
@@ -63,8 +63,12 @@ def _describes_itself(folder: Path) -> bool:
     )
 
 
-def _requirements(project: str) -> list[str]:
+def _entry(settings: dict[str, Any], table: str, key: str) -> object:
+    return settings[table].get(key) if isinstance(settings.get(table), dict) else None
+
+
+def _requirements(settings: dict[str, Any]) -> list[str]:
     """Without those that have a marker, which may not hold on the target."""
-    listed = re.search(rf"^\s*dependencies\s*=\s*\[((?:{_STRING}|#.*\n|[\s,])*)\]", project, re.MULTILINE)
-    items = re.findall(rf"#.*|{_STRING}", listed[1] if listed else "")
-    return [name[1] for item in items if ";" not in item and (name := re.match(r"['\"]\s*([-\w.]+)", item))]
+    listed = _entry(settings, "project", "dependencies")
+    items = map(str, listed) if isinstance(listed, list) else ()
+    return [name[1] for item in items if ";" not in item and (name := re.match(r"\s*([-\w.]+)", item))]

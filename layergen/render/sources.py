@@ -6,8 +6,11 @@ import os
 import re
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
-from layergen.diagnostics import Location, short
+import tomli
+
+from layergen.diagnostics import BadInput, Location, short
 from layergen.manifest.software import Build, Source
 from layergen.project.walk import files_below
 from layergen.render.layer import File, Layer
@@ -50,10 +53,13 @@ def text_of(path: Path) -> str:
     return path.read_text("utf-8-sig", "replace") if path.is_file() else ""
 
 
-def toml_table(text: str, name: str) -> str | None:
-    """The lines of a table. Python 3.10 has no parser for TOML."""
-    table = re.search(rf"^[ \t]*\[\s*{name}\s*\](.*?)(?=^[ \t]*\[|\Z)", text, re.MULTILINE | re.DOTALL)
-    return table[1] if table else None
+def pyproject_of(folder: Path) -> dict[str, Any]:
+    """Empty if there is none."""
+    path = folder / "pyproject.toml"
+    try:
+        return tomli.loads(text_of(path))
+    except (tomli.TOMLDecodeError, RecursionError) as error:
+        raise BadInput(f"{short(path)} is no valid TOML: {error}") from None
 
 
 def files_in(folder: Path, origin: Location, layer: Layer, skip: Callable[[Path], bool] | None = None) -> list[Path]:
@@ -105,7 +111,7 @@ def recognise(folder: Path) -> Build | None:
 def _is_build_file(path: Path) -> bool:
     if path.name == "pyproject.toml":
         # It may hold only the settings of a formatter.
-        return any(toml_table(text_of(path), name) is not None for name in ("build-system", "project"))
+        return bool(pyproject_of(path.parent).keys() & {"build-system", "project"})
     return path.is_file()
 
 
