@@ -36,6 +36,12 @@ def installed(**variables):
     return {name for name, entry in snapshot(root).items() if entry[0] is not None}
 
 
+def test_a_broken_pyproject_is_named_with_its_line(layergen):
+    write("app/pyproject.toml", "[project]\nname = demo\n")
+    manifest("apps: {demo: {source: app}}")
+    layergen("generate").expect(2, "app/pyproject.toml is no valid TOML", "line 2")
+
+
 def test_every_patch_has_a_status(layergen):
     stated = b"Upstream-Status: Backport [1.2]\n\n" + DIFF
     write_tree(".", {"app/Makefile": "install:\n", "plain": DIFF, "stated": stated})

@@ -210,8 +210,8 @@ def test_without_graphviz_or_the_extra_the_message_says_what_to_install(layergen
     layergen("model", "graph", path, "-o", "net.dot").expect(0)
     monkeypatch.delitem(sys.modules, "layergen.models.read_onnx")
     monkeypatch.setitem(sys.modules, "onnx", None)
-    layergen("model", "check", path).expect(3, "layergen[models]")
-    layergen("generate").expect(0, "was not checked", "layergen[models]")
+    layergen("model", "check", path).expect(3, ".[models]")
+    layergen("generate").expect(0, "was not checked", ".[models]")
 
 
 def test_generate_holds_a_model_against_the_overlays_dpu(layergen):

@@ -33,6 +33,7 @@ _COMMANDS = (
     "boards",
     "rules",
     "schema",
+    "completion",
 )
 _INTERRUPTED = 130
 
@@ -40,6 +41,15 @@ _INTERRUPTED = 130
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in _COMMANDS and not ctx.resilient_parsing:
+            from layergen.diagnostics import BadInput, suggest
+
+            raise BadInput(f"there is no command '{args[0]}'", suggest(args[0], _COMMANDS))
+        return super().resolve_command(ctx, args)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:

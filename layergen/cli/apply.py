@@ -7,9 +7,20 @@ import click
 from layergen.apply import history
 from layergen.apply.jobs import applying
 from layergen.apply.precedence import clashes
-from layergen.cli.options import PATH, Request, linted_layer, project_argument, request_options, required_project
+from layergen.cli.options import (
+    PATH,
+    Request,
+    check_option,
+    diff_option,
+    force_option,
+    ignore_option,
+    linted_layer,
+    project_argument,
+    request_options,
+    required_project,
+)
 from layergen.cli.output import say, tell_findings
-from layergen.cli.plans import Mode, settle, summary
+from layergen.cli.plans import Mode, mode_of, settle, summary
 from layergen.diagnostics import short
 from layergen.manifest.target import Target
 from layergen.render.layer import Layer
@@ -17,11 +28,12 @@ from layergen.render.layer import Layer
 
 @click.command("apply")
 @project_argument
-@click.option("--dry-run", is_flag=True, help="Write nothing; show the diff.")
-@click.option("--check", is_flag=True, help="Write nothing; exit with 1 if the project is out of date.")
-@click.option("--force", is_flag=True, help="Replace files that are in the way, and keep a copy of them.")
+@diff_option
+@check_option
+@force_option
 @click.option("--commit", is_flag=True, help="Commit layergen's changes, and nothing else, to git.")
 @click.option("--layer-dir", type=PATH, metavar="DIR", help="Yocto: keep the layer here, where 'remove' leaves it.")
+@ignore_option
 @request_options
 def command(
     request: Request,
@@ -31,6 +43,7 @@ def command(
     force: bool,
     commit: bool,
     layer_dir: Path | None,
+    ignore: tuple[str, ...],
 ) -> None:
     """Bring a project in line with the manifest.
 
@@ -44,8 +57,9 @@ def command(
     if commit and (dry_run or check):
         raise click.UsageError("--commit cannot go with --dry-run or --check.")
     target = request.target(required_project(project))
-    mode: Mode = "check" if check else "diff" if dry_run else "write"
-    apply(target, linted_layer(target), mode, force=force, commit=commit, layer_dir=layer_dir)
+    apply(
+        target, linted_layer(target, ignore), mode_of(dry_run, check), force=force, commit=commit, layer_dir=layer_dir
+    )
 
 
 def apply(

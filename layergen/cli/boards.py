@@ -5,15 +5,16 @@ import click
 from layergen.catalog.boards import Board, boards
 from layergen.catalog.bundles import bundles
 from layergen.catalog.releases import Flow
-from layergen.cli.options import flow_option, release_option
+from layergen.cli.completion import board_names
+from layergen.cli.options import release_options
 from layergen.cli.output import say, show_table
-from layergen.manifest import fit, target
+from layergen.manifest import fit
+from layergen.manifest.target import board_named, release_named
 
 
 @click.command("boards")
-@click.argument("board", required=False)
-@release_option
-@flow_option
+@click.argument("board", required=False, shell_complete=board_names)
+@release_options("the board's")
 def command(board: str | None, release: str | None, flow: Flow | None) -> None:
     """List the boards, or show one with its releases and bundles.
 
@@ -28,12 +29,12 @@ def command(board: str | None, release: str | None, flow: Flow | None) -> None:
         )
         show_table(("Board", "What it is", "Releases", "Flows"), rows)
     else:
-        _describe(target.board_option(board), release, flow)
+        _describe(board_named(board), release, flow)
 
 
 def _describe(board: Board, wanted: str | None, flow: Flow | None) -> None:
     flow = fit.choose_flow(board, flow, None)
-    release = fit.choose_release(board, flow, target.release_option(wanted) if wanted else None, None)
+    release = fit.choose_release(board, flow, release_named(wanted) if wanted else None, None)
     facts = board.facts(release, flow)
     say(f"{board.name}: {board.file.title}")
     details = {

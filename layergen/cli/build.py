@@ -40,7 +40,7 @@ def _split(ctx: click.Context, parameter: click.Parameter, value: str | None) ->
 
 
 def tool_options(function: Callable[..., int | None]) -> Callable[..., int | None]:
-    dry_run = click.option("--dry-run", is_flag=True, help="Print the commands. Needs no tools and no project.")
+    dry_run = click.option("--dry-run", is_flag=True, help="Run nothing; print the commands. Needs no project.")
     wrap = click.option(
         "--wrap",
         metavar="CMD",

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import click
 
-from layergen.cli.board_options import app_named, board_at, board_options
+from layergen.cli.on_board import app_named, board_at, on_board_options
 from layergen.cli.options import Request, optional_project
 from layergen.remote.transfer import copy_changed
 
 
 @click.command("debug")
-@board_options
+@on_board_options
 def command(
     request: Request,
     name: str,

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from layergen.cli.board_options import app_named, board_at, board_options
+from layergen.cli.on_board import app_named, board_at, on_board_options
 from layergen.cli.options import Request, optional_project, stop_at_errors
 from layergen.cli.output import tell
 from layergen.diagnostics import counted, short
@@ -22,7 +22,7 @@ from layergen.render import render
 @click.option("--profile", is_flag=True, help="Run it under the profiler, and fetch the result.")
 @click.option("--timeout", type=click.IntRange(1), metavar="SECONDS", help="End the profiling after this long.")
 @click.option("--sudo", is_flag=True, help="Install and load an overlay through sudo.")
-@board_options
+@on_board_options
 def command(
     request: Request,
     name: str,
@@ -37,7 +37,9 @@ def command(
     timeout: int | None,
     sudo: bool,
 ) -> int:
-    """Build an app or an overlay on this machine, and put it on the board.
+    """Build an app or an overlay here, and put it on the board.
+
+    NAME is one of the manifest's apps or overlays.
 
     \b
     Examples:

@@ -21,7 +21,9 @@ from layergen.render import reject_faulty, render
 @click.option("-o", "--output", type=PATH, metavar="DIR", help="For the kas files. Default: kas, beside the manifest.")
 @request_options
 def command(request: Request, what: str, output: Path | None) -> None:
-    """Write a kas file for each variant, or print the variants as a CI job matrix.
+    """Hand the variants to kas or to a CI system.
+
+    kas writes a file for each variant; matrix prints them as a job matrix.
 
     \b
     Examples:

@@ -8,7 +8,7 @@ import click
 from layergen.apply.transaction import write_files
 from layergen.build.steps import shell_line
 from layergen.catalog.releases import Flow
-from layergen.cli.options import PATH, Request, board_option, flow_option, release_option
+from layergen.cli.options import PATH, Request, board_option, release_options
 from layergen.cli.output import say, tell, tell_findings
 from layergen.convert.importer import import_from
 from layergen.convert.importer.origin import find_origin
@@ -25,17 +25,16 @@ from layergen.render import render
 @click.command("import")
 @click.argument("source", metavar="PROJECT", type=PATH)
 @click.option("-o", "--output", type=PATH, metavar="DIR", default=".", help="Default: the current directory.")
-@click.option("--name", help="Default: that of the project's only packagegroup, else its folder's.")
-@board_option
-@release_option
-@flow_option
+@click.option("--name", metavar="NAME", help="Default: that of the project's only packagegroup, else its folder's.")
+@board_option("Default: the project's.")
+@release_options("the project's")
 def command(
     source: Path, output: Path, name: str | None, board: str | None, release: str | None, flow: Flow | None
 ) -> None:
     """Write a manifest from a PetaLinux project or a layer.
 
     The files that the manifest needs are copied beside it, and all that is left out is listed. The
-    project is only read. --board, --release and --flow stand in for the project's own.
+    project is only read.
 
     \b
     Examples:
@@ -65,7 +64,7 @@ def command(
 def _findings_of(manifest: Path) -> list[Finding]:
     """A fault that the project had is in the manifest too, and is no failure of the import."""
     try:
-        target = Request(manifest, Choices()).target()
+        target = Request(manifest).target()
         return lint_rendered(target, render(target))
     except BadInput as error:
         if not error.findings:

@@ -8,7 +8,7 @@ import click
 from layergen.build.steps import shell_line
 from layergen.catalog.releases import Flow
 from layergen.cli.generate import generate
-from layergen.cli.options import PATH, Request, flow_option, release_option
+from layergen.cli.options import PATH, Request, board_option, release_options
 from layergen.cli.output import say, tell
 from layergen.convert.init import first_manifest
 from layergen.diagnostics import BadInput, LayergenError, short
@@ -19,11 +19,10 @@ from layergen.project import enclosing_project
 
 @click.command("init")
 @click.argument("folder", metavar="[DIR]", type=PATH, default=".")
-@click.option("--board", required=True, help="'layergen boards' lists them.")
-@click.option("--name", help="Default: the bitstream's name, else BOARD-image.")
+@board_option("'layergen boards' lists them.", required=True)
+@click.option("--name", metavar="NAME", help="Default: the bitstream's name, else BOARD-image.")
 @click.option("--overlay", type=PATH, metavar="DIR", help="A folder with a bitstream and its device-tree overlay.")
-@release_option
-@flow_option
+@release_options("the project's, else the board's")
 def command(
     folder: Path, board: str, name: str | None, overlay: Path | None, release: str | None, flow: Flow | None
 ) -> None:
@@ -45,7 +44,7 @@ def command(
     say(f"created  {short(path)}")
     if project is None:
         try:
-            target = Request(path, Choices()).target()
+            target = Request(path).target()
             generate(target, None, "write")
         except LayergenError as error:
             message, hint = "the manifest is written, but not its layer", "correct it, then run 'layergen generate'"

@@ -12,7 +12,7 @@ from layergen.apply.content import diff
 from layergen.apply.repairs import repairs
 from layergen.apply.transaction import write_files
 from layergen.bitbake.syntax import read_text, split_lines
-from layergen.cli.options import PATH, Request, ignore_option, optional_project, request_options
+from layergen.cli.options import PATH, Request, format_option, ignore_option, optional_project, request_options
 from layergen.cli.output import say, show_diff, show_finding, tell
 from layergen.diagnostics import BadInput, Finding, count_of, counted, short
 from layergen.fpga.devicetree import read_blob
@@ -22,7 +22,7 @@ from layergen.lint.formats import as_json, as_sarif
 from layergen.lint.paths import Linter
 from layergen.lint.rendered import lint_rendered
 from layergen.manifest.load import find_manifest, manifest_in
-from layergen.manifest.target import board_option, release_option
+from layergen.manifest.target import board_named, release_named
 from layergen.project import enclosing_project, project_at
 from layergen.render import render
 
@@ -40,12 +40,12 @@ def _base_trees(ctx: click.Context, parameter: click.Parameter, paths: tuple[Pat
 
 @click.command("lint")
 @click.argument("paths", metavar="[PATH]...", type=PATH, nargs=-1)
-@click.option("--format", "style", type=click.Choice(["text", *_FORMATS]), default="text")
+@format_option(*_FORMATS, text="sarif is for code scanning.")
 @click.option("--strict", is_flag=True, help="Exit with 1 on warnings too.")
 @ignore_option
 @click.option("--fix", is_flag=True, help="Make the repairs that are certain.")
 @click.option("--diff", "only_diff", is_flag=True, help="Show those repairs, and write nothing.")
-@click.option("--project", type=PATH, metavar="DIR", help="Resolve names against this project's layers.")
+@click.option("--project", type=PATH, metavar="PROJECT", help="Resolve names against this project's layers.")
 @click.option(
     "--base-tree",
     type=PATH,
@@ -82,8 +82,8 @@ def command(
     def lint_all() -> tuple[list[Finding], BadInput | None]:
         """The findings, and the error if a manifest cannot be used."""
         choices = request.choices
-        release = release_option(choices.release) if choices.release else None
-        board = board_option(choices.board) if choices.board else None
+        release = release_named(choices.release) if choices.release else None
+        board = board_named(choices.board) if choices.board else None
         linter = Linter(release, board, optional_project(project), base_tree, choices.flow)
         try:
             found = [finding for path in _paths(request, paths, linter) for finding in _lint(path, request, linter)]

@@ -10,12 +10,13 @@ from typing import Any
 
 import click
 
-from layergen.catalog.boards import find_board
+from layergen.cli.options import PATH, board_option, format_option
 from layergen.cli.output import say, show_finding, show_table, tell
 from layergen.diagnostics import BadInput, count_of, short
 from layergen.fpga.dpu import is_fingerprint, read_arch
 from layergen.fpga.files import Unreadable
 from layergen.lint.formats import as_json
+from layergen.manifest.target import board_named
 from layergen.models import HALS, needs_extra
 from layergen.models.check import Report
 from layergen.models.choice import examine
@@ -38,7 +39,7 @@ def command() -> None:
 
 def _examining(action: Callable[..., int]) -> Callable[..., int]:
     @click.argument("file", type=_FILE)
-    @click.option("--board", help="Take the accelerator of this board.")
+    @board_option("Take the accelerator of this board.")
     @click.option("--dpu", metavar="ARCH_JSON|FINGERPRINT", help="The DPU of your design.")
     @click.option("--hal", type=click.Choice(HALS, case_sensitive=False), help="One HAL of NNAPI.")
     @functools.wraps(action)
@@ -59,10 +60,7 @@ def _examining(action: Callable[..., int]) -> Callable[..., int]:
 
 
 def _accelerator_of(name: str) -> str:
-    try:
-        board = find_board(name, Path.cwd())
-    except ValueError as error:
-        raise BadInput(str(error), "'layergen boards' lists them") from None
+    board = board_named(name)
     if kind := board.facts(board.default_release(board.flows[0]), board.flows[0]).accelerator:
         return kind
     raise BadInput(f"layergen has no operator rules for {board.name}", "it has for AMD's DPU, TI's TIDL and NNAPI")
@@ -70,15 +68,15 @@ def _accelerator_of(name: str) -> str:
 
 @command.command("check")
 @_examining
-@click.option("--format", type=click.Choice(["text", "json"]), default="text", help="json has every node's verdict.")
-def check(file: Path, graph: Graph, reports: list[Report], format: str) -> int:
+@format_option("json", text="json has every node's verdict.")
+def check(file: Path, graph: Graph, reports: list[Report], style: str) -> int:
     """Say what of a model runs on the accelerator, and what to change.
 
     \b
     Example:
       layergen model check yolo.onnx --board kv260
     """
-    if format == "json":
+    if style == "json":
         click.echo(json.dumps({"format": graph.format, "reports": list(map(_as_data, reports))}, indent=2))
     else:
         for report in reports:
@@ -88,7 +86,7 @@ def check(file: Path, graph: Graph, reports: list[Report], format: str) -> int:
 
 @command.command("graph")
 @_examining
-@click.option("-o", "--output", required=True, type=click.Path(path_type=Path), help="An .svg, .png or .dot file.")
+@click.option("-o", "--output", required=True, type=PATH, metavar="FILE", help="An .svg, .png or .dot file.")
 def graph(file: Path, graph: Graph, reports: list[Report], output: Path) -> int:
     """Draw a model, with a box around each offloaded subgraph.
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import click
 
+from layergen.cli.completion import manifest_keys
 from layergen.cli.options import PATH, request_options
 from layergen.cli.output import say
 from layergen.diagnostics import BadInput, suggest
@@ -28,9 +29,9 @@ def _variables(ctx: click.Context, parameter: click.Parameter, values: tuple[str
     return dict(value.split("=", 1) for value in values)
 
 
-def board_options(function: Callable[..., int | None]) -> Callable[..., int | None]:
+def on_board_options(function: Callable[..., int | None]) -> Callable[..., int | None]:
     decorators = (
-        click.argument("name"),
+        click.argument("name", shell_complete=manifest_keys("apps", "overlays")),
         click.argument("address", metavar="USER@HOST"),
         click.argument("arguments", metavar="[-- ARGUMENT...]", nargs=-1),
         click.option(
@@ -40,7 +41,7 @@ def board_options(function: Callable[..., int | None]) -> Callable[..., int | No
             "--dir", "place", metavar="DIR", help="On the board. Default: ~/layergen/NAME, or the firmware's."
         ),
         sdk_option,
-        click.option("--dry-run", is_flag=True, help="Print the commands."),
+        click.option("--dry-run", is_flag=True, help="Run nothing; print the commands."),
     )
     function = request_options(function)
     for decorator in reversed(decorators):

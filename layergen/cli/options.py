@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import functools
 import os
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, get_args
 
 import click
 
 from layergen.catalog.releases import Flow
+from layergen.cli.completion import board_names, manifest_keys, release_names, rule_ids
 from layergen.cli.output import tell_findings
 from layergen.diagnostics import BadInput, CheckFailed, Finding, count_of, counted, suggest
 from layergen.document import Document
@@ -25,12 +26,35 @@ from layergen.render.layer import Layer
 
 PATH = click.Path(path_type=Path, readable=False)
 
-manifest_option = click.option("-m", "--manifest", type=PATH, help=f"Default: {FILE_NAME}, here or above.")
-board_option = click.option("--board", help="A board, in place of the manifest's.")
-release_option = click.option("--release", help="An AMD release or a Yocto series, in place of the manifest's.")
-flow_option = click.option(
-    "--flow", type=click.Choice(get_args(Flow), case_sensitive=False), help="In place of the manifest's."
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+
+def board_option(text: str, *, required: bool = False) -> Decorator:
+    return click.option("--board", metavar="BOARD", required=required, shell_complete=board_names, help=text)
+
+
+def release_options(default: str) -> Decorator:
+    release = click.option(
+        "--release",
+        metavar="RELEASE",
+        shell_complete=release_names,
+        help=f"An AMD release or a Yocto series. Default: {default}.",
+    )
+    flow = click.option("--flow", type=click.Choice(get_args(Flow), case_sensitive=False), help=f"Default: {default}.")
+    return lambda function: release(flow(function))
+
+
+def format_option(*formats: str, text: str) -> Decorator:
+    kind = click.Choice(["text", *formats], case_sensitive=False)
+    return click.option("--format", "style", type=kind, default="text", help=text)
+
+
+manifest_option = click.option(
+    "-m", "--manifest", type=PATH, metavar="FILE", help=f"Default: {FILE_NAME}, here or above."
 )
+force_option = click.option("--force", is_flag=True, help="Replace files that are in the way, and keep a copy of them.")
+diff_option = click.option("--dry-run", is_flag=True, help="Write nothing; show the diff.")
+check_option = click.option("--check", is_flag=True, help="Write nothing; exit with 1 if there is something to write.")
 project_argument = click.argument("project", type=PATH, required=False)
 
 
@@ -45,7 +69,12 @@ def _rule_ids(ctx: click.Context, parameter: click.Parameter, values: tuple[str,
 
 
 ignore_option = click.option(
-    "--ignore", metavar="ID", multiple=True, callback=_rule_ids, help="Pass over a rule's findings."
+    "--ignore",
+    metavar="ID",
+    multiple=True,
+    callback=_rule_ids,
+    shell_complete=rule_ids,
+    help="Pass over a lint rule's findings. May be repeated.",
 )
 
 
@@ -54,7 +83,7 @@ class Request:
     """The manifest to use, and what the command line says in its stead."""
 
     manifest: Path | None
-    choices: Choices
+    choices: Choices = field(default_factory=Choices)
 
     def document(self, project: Project | None = None) -> Document:
         path = self.manifest or find_manifest(Path.cwd(), *([project.root] if project else ()))
@@ -70,10 +99,16 @@ def request_options(function: Callable[..., int | None]) -> Callable[..., int | 
     """Gives the command a Request as its first argument."""
 
     @manifest_option
-    @board_option
-    @release_option
-    @flow_option
-    @click.option("--variant", "variants", metavar="NAME", multiple=True, help="Only this variant. May be repeated.")
+    @board_option("Default: the manifest's.")
+    @release_options("the manifest's, else the project's")
+    @click.option(
+        "--variant",
+        "variants",
+        metavar="NAME",
+        multiple=True,
+        shell_complete=manifest_keys("variants"),
+        help="Only this variant. May be repeated.",
+    )
     @functools.wraps(function)
     def with_request(
         manifest: Path | None,
@@ -83,13 +118,8 @@ def request_options(function: Callable[..., int | None]) -> Callable[..., int | 
         variants: tuple[str, ...],
         **rest: Any,
     ) -> int | None:
-        return function(
-            Request(
-                manifest,
-                Choices(board, release, flow, tuple(dict.fromkeys(",".join(variants).split(","))) if variants else ()),
-            ),
-            **rest,
-        )
+        names = dict.fromkeys(name for value in variants for name in value.split(","))
+        return function(Request(manifest, Choices(board, release, flow, tuple(names))), **rest)
 
     return with_request
 
@@ -106,9 +136,9 @@ def required_project(given: Path | None) -> Project:
     raise BadInput("no project is named, and none holds the current directory", "name one, or set LAYERGEN_PROJECT")
 
 
-def linted_layer(target: Target) -> Layer:
+def linted_layer(target: Target, ignore: Collection[str] = ()) -> Layer:
     layer = render(target)
-    stop_at_errors(lint_rendered(target, layer))
+    stop_at_errors([finding for finding in lint_rendered(target, layer) if finding.rule not in ignore])
     return layer
 
 

@@ -20,7 +20,7 @@ from layergen.render.layer import Layer
 @click.command("package")
 @tool_options
 def command(request: Request, project: Path | None, dry_run: bool, wrap: list[str]) -> None:
-    """Make the SD image of a project that is already built, and check it.
+    """Make and check the SD image of what is already built.
 
     \b
     Example:

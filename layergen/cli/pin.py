@@ -11,14 +11,13 @@ from layergen.cli.output import say
 from layergen.convert.pin import pins, with_pin
 from layergen.diagnostics import BadInput, short
 from layergen.manifest.model import Manifest
-from layergen.manifest.target import Choices
 
 
 @click.command("pin")
 @manifest_option
 @click.option("--update", is_flag=True, help="Also resolve pinned branches and tags again.")
 def command(manifest: Path | None, update: bool) -> None:
-    """Resolve the git branches and tags of the manifest's apps to commits.
+    """Resolve the git branches and tags of apps to commits.
 
     It asks each repository, so it needs the network unless they are local.
 
@@ -26,7 +25,7 @@ def command(manifest: Path | None, update: bool) -> None:
     Example:
       layergen pin --update
     """
-    document = Request(manifest, Choices()).document()
+    document = Request(manifest).document()
     old = document.path.read_bytes()
     found = list(pins(document.validate(Manifest), update=update))
     if not found:

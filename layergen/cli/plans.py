@@ -18,6 +18,10 @@ Mode = Literal["write", "diff", "check"]
 _PAST = {"create": "created", "update": "updated", "edit": "edited", "delete": "deleted"}
 
 
+def mode_of(dry_run: bool, check: bool = False) -> Mode:
+    return "check" if check else "diff" if dry_run else "write"
+
+
 def settle(
     jobs: Sequence[Job], mode: Mode, *, force: bool = False, before_writing: Callable[[list[Plan]], None] | None = None
 ) -> list[Plan]:

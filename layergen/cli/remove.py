@@ -8,11 +8,11 @@ from layergen.apply.jobs import Job, kas_include_path
 from layergen.apply.plan import Wanted
 from layergen.apply.record import read_records
 from layergen.apply.site import Site
-from layergen.cli.options import Request, manifest_option, project_argument, required_project
+from layergen.cli.options import Request, diff_option, manifest_option, project_argument, required_project
 from layergen.cli.output import say, tell
-from layergen.cli.plans import Mode, settle, summary
+from layergen.cli.plans import mode_of, settle, summary
 from layergen.diagnostics import BadInput, short
-from layergen.manifest.target import Choices, checked_option
+from layergen.manifest.target import checked_option
 from layergen.manifest.values import valid_name
 from layergen.project.base import RECORDS
 from layergen.project.layer import DiskLayer
@@ -21,11 +21,13 @@ from layergen.project.layer import DiskLayer
 @click.command("remove")
 @project_argument
 @manifest_option
-@click.option("--name", help="The manifest's name. With this, the manifest itself is not needed.")
-@click.option("--dry-run", is_flag=True, help="Write nothing; show the diff.")
+@click.option("--name", metavar="NAME", help="The manifest's name. With this, the manifest itself is not needed.")
+@diff_option
 @click.option("--force", is_flag=True, help="Also remove files that were edited by hand, and keep a copy of them.")
 def command(project: Path | None, manifest: Path | None, name: str | None, dry_run: bool, force: bool) -> None:
-    """Take all that a manifest put into a project, or into a stand-alone layer, out again.
+    """Take a manifest out of a project again.
+
+    PROJECT may also be a stand-alone layer.
 
     \b
     Example:
@@ -36,13 +38,13 @@ def command(project: Path | None, manifest: Path | None, name: str | None, dry_r
     site = Site.of_project(opened) if opened else Site.of_layer(project or Path())
     if name is None:
         # Only the name is read: the manifest's inputs may be long gone.
-        document = Request(manifest, Choices()).document(opened)
+        document = Request(manifest).document(opened)
         node = document.root.child("name")
         if node is None or not isinstance(node.value, str):
             raise BadInput(f"{short(document.path)} has no name", "pass --name")
         name = node.value
-    checked_option("name", lambda: valid_name(name))
-    mode: Mode = "diff" if dry_run else "write"
+    checked_option("--name", lambda: valid_name(name))
+    mode = mode_of(dry_run)
     had_kas_include = kas_include_path(site.root, name).exists()
     plans = settle([Job(site, Wanted(name))], mode, force=force)
     if plans[0].recorded:

@@ -2,13 +2,14 @@ from __future__ import annotations
 
 import click
 
+from layergen.cli.completion import rule_ids
 from layergen.cli.options import known_rule
 from layergen.cli.output import say, show_table
 from layergen.lint.rules import NOTICES, RULES
 
 
 @click.command("rules")
-@click.argument("rule", required=False)
+@click.argument("rule", required=False, shell_complete=rule_ids)
 def command(rule: str | None) -> None:
     """List the lint rules, or explain one.
 

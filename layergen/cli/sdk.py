@@ -7,11 +7,11 @@ import click
 from layergen.apply.jobs import Job
 from layergen.apply.plan import Wanted
 from layergen.apply.site import Site
-from layergen.cli.board_options import sdk_option
 from layergen.cli.build import applied_builder, run_steps, tool_options
-from layergen.cli.options import Request, optional_project, required_project
+from layergen.cli.on_board import sdk_option
+from layergen.cli.options import Request, ignore_option, optional_project, required_project
 from layergen.cli.output import tell
-from layergen.cli.plans import settle
+from layergen.cli.plans import mode_of, settle
 from layergen.diagnostics import ToolFailed, short
 from layergen.manifest.target import Target
 from layergen.remote.app import App, cmake_apps
@@ -22,11 +22,18 @@ from layergen.remote.toolchain import Toolchain, find_toolchain, sdk_folder
 @click.command("sdk")
 @sdk_option
 @click.option("--rebuild", is_flag=True, help="Build and install the image's SDK, though there is one.")
+@ignore_option
 @tool_options
 def command(
-    request: Request, project: Path | None, dry_run: bool, wrap: list[str], sdk: Path | None, rebuild: bool
+    request: Request,
+    project: Path | None,
+    dry_run: bool,
+    wrap: list[str],
+    sdk: Path | None,
+    rebuild: bool,
+    ignore: tuple[str, ...],
 ) -> None:
-    """Get a cross toolchain, and set the manifest's CMake apps up for it.
+    """Get a cross toolchain, and set CMake apps up for it.
 
     It is the installed SDK that --sdk names, else the manifest's, else the image's SDK, which is built in
     PROJECT and installed beside the manifest.
@@ -40,7 +47,7 @@ def command(
     if toolchain is None:
         if not dry_run:
             required_project(project)
-        with applied_builder(target, wrap, dry_run) as (builder, applying):
+        with applied_builder(target, wrap, dry_run, ignore) as (builder, applying):
             run_steps(builder, [applying, *builder.sdk(sdk_folder(target))], dry_run)
         if dry_run:
             return
@@ -56,7 +63,7 @@ def _set_up_apps(target: Target, toolchain: Toolchain, dry_run: bool) -> None:
         tell("The manifest has no CMake app in a folder, so there is nothing to set up.")
     for name, folder in cmake_apps(target).items():
         files = editor_files(App(name, target, toolchain))
-        [plan] = settle([Job(Site.of_layer(folder), Wanted(f"sdk-{name}", files))], "diff" if dry_run else "write")
+        [plan] = settle([Job(Site.of_layer(folder), Wanted(f"sdk-{name}", files))], mode_of(dry_run))
         for path in files:
             if plan.site.key(path) not in plan.after.shared:
                 tell(f"{short(path)} is yours, and stays as it is")

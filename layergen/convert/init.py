@@ -14,7 +14,7 @@ from layergen.catalog.releases import Flow
 from layergen.diagnostics import BadInput, short
 from layergen.fpga.devicetree import included_by
 from layergen.manifest import fit
-from layergen.manifest.target import Choices, board_option, checked_option, release_option
+from layergen.manifest.target import Choices, board_named, checked_option, release_named
 from layergen.manifest.values import slug, valid_name
 from layergen.project import Project
 
@@ -32,8 +32,8 @@ def first_manifest(
     folder: Path, choices: Choices, name: str | None, overlay: Path | None, project: Project | None
 ) -> str:
     assert choices.board
-    board = board_option(choices.board)
-    wanted = release_option(choices.release) if choices.release else None
+    board = board_named(choices.board)
+    wanted = release_named(choices.release) if choices.release else None
     if project:
         fit.check_board(board, project)
     flow: Flow = fit.choose_flow(board, choices.flow, project)

@@ -95,11 +95,11 @@ def checked_option(option: str, check: Callable[[], T]) -> T:
         raise BadInput(f"{option}: {error.message()}", (error.context or {}).get("hint", "")) from None
 
 
-def board_option(text: str) -> Board:
-    return checked_option("board", lambda: find_board(text, Path.cwd()))
+def board_named(text: str) -> Board:
+    return checked_option("--board", lambda: find_board(text, Path.cwd()))
 
 
-def release_option(text: str) -> Release:
+def release_named(text: str) -> Release:
     return releases()[checked_option("--release", lambda: known_release(text))]
 
 
@@ -112,9 +112,7 @@ def resolve(document: Document, choices: Choices, project: Project | None = None
     flow = (
         project.flow
         if project
-        else choices.flow
-        or manifest.flow
-        or (board_option(choices.board) if choices.board else manifest.board).flows[0]
+        else choices.flow or manifest.flow or (board_named(choices.board) if choices.board else manifest.board).flows[0]
     )
     if flow == "petalinux" and choices.variants:
         if len(choices.variants) > 1:
@@ -145,8 +143,8 @@ def _variant(base: Target, name: str, choices: Choices) -> Target:
 def _settled(
     manifest: Manifest, document: Document, choices: Choices, project: Project | None, *, own_machine: bool = False
 ) -> Target:
-    board = board_option(choices.board) if choices.board else manifest.board
-    wanted = release_option(choices.release) if choices.release else releases().get(manifest.release or "")
+    board = board_named(choices.board) if choices.board else manifest.board
+    wanted = release_named(choices.release) if choices.release else releases().get(manifest.release or "")
     findings: list[Finding] = []
     try:
         if project and not own_machine:

@@ -33,4 +33,6 @@ def read_model(path: Path) -> Graph:
 
 
 def needs_extra(error: ImportError) -> ToolFailed:
-    return ToolFailed(f"models need the Python package {error.name}", "pip install 'layergen[models]'")
+    return ToolFailed(
+        f"models need the Python package {error.name}", "in layergen's clone, run: pip install '.[models]'"
+    )

@@ -16,7 +16,7 @@ from layergen.diagnostics import BadInput, Finding, Location, short
 from layergen.fpga.bitstream import read_bitstream
 from layergen.fpga.files import Unreadable
 from layergen.manifest import fit
-from layergen.manifest.target import Choices, board_option, release_option
+from layergen.manifest.target import Choices, board_named, release_named
 from layergen.project import PetaLinuxProject, project_at
 from layergen.project.base import Version
 from layergen.project.layer import DiskLayer
@@ -50,12 +50,12 @@ def find_origin(path: Path, choices: Choices) -> Origin:
     def doubt(place: Location, message: str, key: str) -> None:
         doubts.append(Finding(place, "warning", "import", message, f"if that is wrong, correct '{key}'"))
 
-    board = board_option(choices.board) if choices.board else _board(project, layer)
+    board = board_named(choices.board) if choices.board else _board(project, layer)
     if board is None:
         board = find_board("zynqmp", root)
         doubt(Location(root), f"nothing here names the chip, so the board is taken to be {board.name}", "board")
     flow = fit.choose_flow(board, choices.flow or (None if project or _is_meta_user(layer) else "yocto"), None)
-    wanted = release_option(choices.release) if choices.release else None
+    wanted = release_named(choices.release) if choices.release else None
     version = project.version if project else _version_of_layer(layer, board)
     possible = [r for r in version.candidates if r in board.releases] or list(version.candidates)
     likely = (r for name in (wanted and wanted.name, version.text, version.guess) for r in possible if r.name == name)
