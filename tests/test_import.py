@@ -15,6 +15,7 @@ from tests.support.projects import BSP_CONF, CONFIG, DECLARED, ROOTFS
 OVERLAY = "recipes-apps/kv260-ml-accel/kv260-ml-accel.bb"
 GROUP = "recipes-core/packagegroups/packagegroup-kv260-ml-accel.bb"
 KERNEL = "recipes-kernel/linux/linux-xlnx_%.bbappend"
+PATCHED = hand_made.KERNEL_APPEND + 'SRC_URI += "file://a.patch"\n'
 TREES = "recipes-bsp/device-tree/files"
 
 
@@ -133,6 +134,8 @@ CONFIG_ADD_USERS_TO_SUDOERS="petalinux"
             'PREFERRED_PROVIDER_virtual/x = "a"\nPREFERRED_VERSION_a = "1.%"',
             {"providers": {"virtual/x": "a"}, "versions": {"a": "1.%"}},
         ),
+        ('IMAGE_FSTYPES = "ext4"', {"raw": ['IMAGE_FSTYPES = "ext4"']}),
+        ('A = "1"\nB = "M\udcfcller"', {"set": {"A": "1"}}),
         ('SRCREV_uboot = "abc"', {"set": {"SRCREV_uboot": "abc"}}),
         ('A_append = "-glued"\nB_prepend = "a \\\n b "', {"raw": ['A:append = "-glued"', 'B:prepend = "a \\', ' b "']}),
         ('A += "lost"\nA = "1"', {"raw": ['A += "lost"', 'A = "1"']}),
@@ -141,7 +144,9 @@ CONFIG_ADD_USERS_TO_SUDOERS="petalinux"
     ],
 )
 def test_settings_keep_their_meaning(layergen, text, conf):
-    project = hand_made.project(files={"conf/petalinuxbsp.conf": text, "conf/ours.inc": 'INCLUDED = "yes"\n'})
+    project = hand_made.project(
+        files={"conf/petalinuxbsp.conf": os.fsencode(text), "conf/ours.inc": 'INCLUDED = "yes"\n'}
+    )
     assert imported(layergen, project)[0]["conf"] == conf
     layergen("generate").expect(0)
 
@@ -153,7 +158,7 @@ def test_other_ways_into_the_image_and_a_line_that_bitbake_rejects(layergen):
     }
     keys, report = imported(layergen, hand_made.project(files=files))
     assert {"htop", "tree"} <= set(keys["packages"]) and "dbg-pkgs" in keys["image"]["features"]
-    assert "petalinuxbsp.conf:3: the value is not quoted" in report
+    assert "petalinuxbsp.conf:3: BitBake cannot parse this: the value is not quoted" in report
     assert "conf" not in keys and not Path("recipes/recipes-core").exists()
 
 
@@ -238,13 +243,58 @@ def test_the_users_own_lines_stay_an_append(layergen):
     keys, _ = imported(layergen, hand_made.project(files=files))
 
     assert keys["kernel"] == {"fragments": ["kernel/user.cfg"]}
-    kernel = Path("recipes/recipes-imported/linux/linux-xlnx_%.bbappend").read_text()
+    kernel = Path("recipes/recipes-imported/kernel-linux/linux-xlnx_%.bbappend").read_text()
     assert "KERNEL_MODULE_AUTOLOAD" in kernel and ".cfg" not in kernel
     assert kernel.index("file://a.patch") < kernel.index("file://b.patch;striplevel=2")
-    tree = Path("recipes/recipes-imported/device-tree/device-tree.bbappend").read_text()
+    tree = Path("recipes/recipes-imported/bsp-device-tree/device-tree.bbappend").read_text()
     assert "touch ours" in tree and "file://config" not in tree and "SYSCONFIG_PATH" not in tree
     layergen("generate").expect(0)
     layergen("lint", "--flow", "yocto").expect(0, "only PetaLinux has PETALINUX")
+
+
+@pytest.mark.parametrize(
+    ("files", "kernel"),
+    [
+        ({"recipes-kernel/linux/linux-xlnx/zynqmp/user.cfg": "CONFIG_B=y\n"}, {"patches": ["kernel/a.patch"]}),
+        ({KERNEL: PATCHED + "do_install_append() {\n cp user.cfg ${D}\n}\n"}, {"patches": ["kernel/a.patch"]}),
+        (
+            {"recipes-kernel/z/linux-xlnx_5.4.bbappend": 'SRC_URI += "file://b.patch"'},
+            {"fragments": ["kernel/user.cfg"]},
+        ),
+        ({KERNEL: PATCHED + 'SRC_URI_append_k26 = " file://b.patch"'}, {"fragments": ["kernel/user.cfg"]}),
+    ],
+)
+def test_a_source_stays_with_its_append_if_moving_it_would_change_the_build(layergen, files, kernel):
+    project = hand_made.project(files={KERNEL: PATCHED, "recipes-kernel/linux/linux-xlnx/a.patch": ""} | files)
+    assert imported(layergen, project)[0]["kernel"] == kernel
+    stays = "a.patch" if "fragments" in kernel else "user.cfg"
+    folder = Path("recipes/recipes-imported/kernel-linux")
+    assert f'SRC_URI += " \\\n    file://{stays}' in (folder / "linux-xlnx_%.bbappend").read_text()
+    assert (folder / "linux-xlnx" / stays).exists()
+
+
+def test_what_another_recipe_needs_comes_along(layergen):
+    user = 'require conf/version.inc\nSOURCES = "${THISDIR}/../src"\nIMAGE_INSTALL += "gpio-demo"\n'
+    needed = {"conf/version.inc": 'V = "1"\n', "recipes-apps/src/main.c": "", "recipes-apps/user/user.bb": user}
+    needed["recipes-apps/kv260-ml-accel/files/zynqmp/kv260-ml-accel.bit"] = fpga.bitstream()
+    imported(layergen, hand_made.project(files=needed | {"conf/petalinuxbsp.conf": "require conf/version.inc\n"}))
+    assert all(Path("recipes", name).exists() for name in (*needed, OVERLAY, "recipes-apps/gpio-demo"))
+
+
+def test_recipes_in_unusual_places(layergen):
+    patterns = 'BBFILES += "${LAYERDIR}/*.bb ${LAYERDIR}/*/*.bb ${LAYERDIR}/extra/*/*.bb"\n'
+    recipes = ("top.bb", "recipes-a/high.bb", "recipes-a/usual/usual.bb")
+    files = dict.fromkeys(recipes, 'LICENSE = "CLOSED"\n') | {
+        "conf/layer.conf": projects.layer_conf("x", "scarthgap", patterns)
+    }
+    files |= {"extra/deep/deep.bb": "require extra/deep/deep.inc\n", "extra/deep/deep.inc": ""}
+    files |= {"recipes-a/usual/files/conf/bblayers.conf": ""}
+    _, report = imported(layergen, write_tree("meta-x", files))
+    carried = {path.relative_to("recipes").as_posix() for path in Path("recipes").rglob("*.bb")}
+    assert carried == {"recipes-a/usual/usual.bb", "recipes-imported/a/high.bb", "recipes-imported/extra-deep/deep.bb"}
+    for told in ("top.bb: this has no folder", "deep.bb: this names paths", "usual/files: this is a build directory"):
+        assert told in report
+    layergen("generate").expect(0)
 
 
 def test_a_trees_includes_come_along_from_any_of_the_appends_folders(layergen):
@@ -252,10 +302,11 @@ def test_a_trees_includes_come_along_from_any_of_the_appends_folders(layergen):
     files = {
         "recipes-bsp/device-tree/device-tree.bbappend": append,
         f"{TREES}/system-user.dtsi": '/include/ "system-conf.dtsi"\n/include/ "pins.dtsi"\n#include "theirs.dtsi"\n',
-        "recipes-bsp/device-tree/more/pins.dtsi": "&gpio {};\n",
+        "recipes-bsp/device-tree/more/pins.dtsi": '#include "system-conf.dtsi"\n&gpio {};\n',
     }
     _, report = imported(layergen, hand_made.project(files=files))
     assert sorted(os.listdir("devicetree")) == ["pins.dtsi", "system-user.dtsi"]
+    assert Path("devicetree/pins.dtsi").read_text() == "&gpio {};\n"
     assert "includes theirs.dtsi, which is not in the layer" in report
     assert not Path("recipes/recipes-imported").exists()
 
@@ -304,7 +355,7 @@ def test_a_layer(layergen):
         "recipes-a/deep/tool/tool.bb": 'LICENSE = "CLOSED"\nSRC_URI = "file://run"\n',
         "recipes-a/deep/tool/files/run": "",
     }
-    layer = write_tree("meta-ours", files)
+    layer = write_tree("layers/meta-ours", files)
     (layer / "recipes-a/deep/tool/files/run").chmod(0o755)
 
     keys, report = imported(layergen, layer, "-o", ".")
@@ -320,9 +371,10 @@ def test_a_layer(layergen):
         "conf": {"append": {"INHERIT": "ours"}},
         "recipes": "recipes",
     }
+    assert 'BBFILE_COLLECTIONS += "ours"' in left_out(report) and "does not say what is installed" in report
     assert "LICENSE_PATH refers to the layer's folder" in report
     layergen("generate", "-o", "new").expect(0)
-    assert os.access("new/recipes-imported/tool/files/run", os.X_OK)
+    assert os.access("new/recipes-imported/a-deep-tool/files/run", os.X_OK)
 
 
 def test_a_layer_with_an_overlay_takes_its_board_from_the_bitstream(layergen):

@@ -103,12 +103,38 @@ def test_the_project_it_came_from_hands_over_and_nothing_is_there_twice(layergen
     layergen("apply", project, "--check").expect(0)
 
 
-def test_a_changed_patch_would_come_on_top_of_the_projects(layergen):
-    files = {KERNEL: hand_made.KERNEL_APPEND + 'SRC_URI += "file://fix.patch"\n'}
-    project = hand_made.project(files=files | {"recipes-kernel/linux/linux-xlnx/fix.patch": PATCH})
-    write("fix.patch", PATCH + "+more\n")
-    manifest("kernel: {patches: fix.patch}")
-    layergen("apply", project).expect(0, "a patch of the same name", "demo-kernel-0001.patch")
+@pytest.mark.parametrize(
+    "edited",
+    ["uboot/fix.patch", "devicetree/system-user.dtsi", "recipes/recipes-imported/kernel-linux/linux-xlnx_%.bbappend"],
+)
+def test_an_edited_copy_would_come_on_top_of_the_projects(layergen, edited):
+    files = {
+        KERNEL: hand_made.KERNEL_APPEND + 'SRC_URI += "file://fix.patch;striplevel=2"\n',
+        "recipes-bsp/u-boot/u-boot-xlnx_%.bbappend": hand_made.UBOOT_APPEND + 'SRC_URI += "file://fix.patch"\n',
+        **dict.fromkeys(["recipes-kernel/linux/linux-xlnx/fix.patch", "recipes-bsp/u-boot/files/fix.patch"], PATCH),
+    }
+    project = hand_made.project(files=files)
+    layergen("import", project).expect(0)
+    assert "warning" not in layergen("apply", project, "--force").expect(0).text
+    write(edited, Path(edited).read_text() + 'MORE = "1"\n')
+    layergen("apply", project).expect(0, f"warning: {edited} repeats part of what the project has here")
+
+
+def test_a_setting_that_both_add_is_named(layergen):
+    project = hand_made.project(files={"conf/petalinuxbsp.conf": 'EXTRA_USERS_PARAMS_append = " useradd bob;"\n'})
+    layergen("import", project).expect(0)
+    layergen("apply", project, "--force").expect(0, "petalinuxbsp.conf:1: note", "adds this as well")
+
+
+def test_a_patch_that_moves_from_a_carried_append_to_its_key_is_not_held_back(layergen):
+    project = projects.petalinux()
+    append = 'FILESEXTRAPATHS:prepend := "${THISDIR}/files:"\nSRC_URI += "file://fix.patch"\n'
+    write_tree("recipes-own/linux", {"linux-xlnx_%.bbappend": append, "files/fix.patch": PATCH})
+    manifest("recipes: recipes-own")
+    layergen("apply", project).expect(0)
+    manifest("kernel: {patches: recipes-own/linux/files/fix.patch}")
+    layergen("apply", project).expect(0)
+    assert [path.name for path in project.rglob("*.patch")] == ["demo-kernel-0001.patch"]
 
 
 def test_a_build_that_still_has_the_imported_layer_is_told(layergen):

@@ -10,9 +10,9 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from layergen.apply.content import digest
-from layergen.apply.record import EditedFile, LineClaim
 from layergen.bitbake.syntax import split_lines, to_bytes
 from layergen.project.kconfig import symbol_of
+from layergen.project.record import EditedFile, LineClaim
 
 
 def key_of(file: str, line: str) -> str | None:

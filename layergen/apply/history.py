@@ -9,8 +9,8 @@ from layergen import git
 from layergen.apply.content import digest_on_disk
 from layergen.apply.editor import Edit
 from layergen.apply.plan import Plan
-from layergen.apply.record import Record
 from layergen.diagnostics import BadInput, Finding, Location, counted, short
+from layergen.project.record import Record
 
 
 def ignored_files(plan: Plan) -> Iterator[Finding]:

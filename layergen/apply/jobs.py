@@ -8,13 +8,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from layergen.apply.plan import Wanted
-from layergen.apply.record import read_records
-from layergen.apply.site import Site
 from layergen.bitbake.syntax import read_text
 from layergen.diagnostics import BadInput, Finding, Location, short
 from layergen.manifest.target import Target
 from layergen.project import Project, YoctoBuild, enclosing_project
 from layergen.project.layer import DiskLayer
+from layergen.project.record import read_records
+from layergen.project.site import Site
 from layergen.render.kas import kas_include
 from layergen.render.layer import File, Layer, Line
 from layergen.render.scaffold import stand_alone

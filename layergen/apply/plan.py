@@ -8,9 +8,9 @@ from pathlib import Path
 
 from layergen.apply.content import Content, diff
 from layergen.apply.editor import Edit
-from layergen.apply.record import Record
-from layergen.apply.site import Site
 from layergen.diagnostics import Finding
+from layergen.project.record import Record
+from layergen.project.site import Site
 from layergen.render.layer import File, Line
 
 

@@ -9,11 +9,11 @@ from pathlib import Path
 from layergen.apply.content import Content, digest, digest_on_disk, digests, is_script
 from layergen.apply.editor import Edit, key_of
 from layergen.apply.plan import Change, Conflict, Move, Plan, Wanted
-from layergen.apply.record import EditedFile, Record, read_records
-from layergen.apply.site import Site
 from layergen.bitbake.syntax import to_bytes
 from layergen.diagnostics import BadInput, Finding, Location, Severity, counted, short
 from layergen.project.layer import DiskLayer, recipe_name
+from layergen.project.record import EditedFile, Record, read_records
+from layergen.project.site import Site
 from layergen.render.layer import File
 
 _NEVER_EMPTY = ("rootfs_config", "config")
@@ -74,10 +74,9 @@ class _Planner:
     def _introduce(self) -> None:
         """What a user should know the first time that a manifest comes here."""
         if self.unrecorded:
-            others = counted(len(self.unrecorded) - 1, "other file")
-            message = (
-                f"there is no record of this and {others}, so they are yours, and 'layergen remove' will leave them"
-            )
+            others = len(self.unrecorded) - 1
+            which = f"this and {counted(others, 'other file')}, so they are" if others else "this file, so it is"
+            message = f"there is no record of {which} yours, and will outlast 'layergen remove'"
             hint = f"{_HAND_OVER}; if the record was lost, restore it from version control"
             self._say(self.unrecorded[0], "warning", "record", message, hint)
         for name in self.peers:

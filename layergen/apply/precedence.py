@@ -1,4 +1,4 @@
-"""Settings of the user's and of the manifest's that undo each other."""
+"""Settings of the user's and of the manifest's that undo or repeat each other."""
 
 from __future__ import annotations
 
@@ -75,6 +75,7 @@ def clashes(target: Target, layer: Layer, project: Project) -> Iterator[Finding]
                 ):
                     yield from _undoes(ours, other)
                     yield from _undoes(other, ours)
+                    yield from _repeats(ours, other)
 
 
 def _keeps_out(side: _Side, layer: Layer) -> Iterator[Finding]:
@@ -82,6 +83,18 @@ def _keeps_out(side: _Side, layer: Layer) -> Iterator[Finding]:
         for package in filter(layer.installs.__contains__, side.words):
             message = f"this keeps '{package}' out of the image, and {layer.installs[package]} asks for it"
             yield Finding(side.location, "warning", "overridden", message, "drop one of the two")
+
+
+def _repeats(ours: _Side, theirs: _Side) -> Iterator[Finding]:
+    """As the line does that the manifest was imported from."""
+    both_add = all(
+        side.name.operation in ("append", "prepend") or side.statement.operator in _ADDING for side in (ours, theirs)
+    )
+    if both_add and ours.scope == theirs.scope and theirs.words and set(theirs.words) <= set(ours.words):
+        message = f"{ours.location} adds this as well, so it is there twice"
+        yield Finding(
+            theirs.location, "note", "hand-over", message, "to hand it over to the manifest, delete this line"
+        )
 
 
 def _undoes(winner: _Side, loser: _Side) -> Iterator[Finding]:

@@ -95,12 +95,17 @@ class Recipe:
         return self.statements[self.position(location)][1]
 
     def find_source(self, name: str) -> Path | None:
-        """The file behind a `file://` entry. Any subfolder may be named after an override."""
+        return next(self.find_sources(name), None)
+
+    def find_sources(self, name: str) -> Iterator[Path]:
+        """The files that a `file://` entry may stand for. Any subfolder may be named after an override."""
         for folder in self.source_folders:
             below = sorted(folder.iterdir()) if os.path.isdir(folder) else []
-            if found := next(filter(os.path.exists, (base / name for base in (folder, *below))), None):
-                return found
-        return None
+            yield from filter(os.path.exists, (base / name for base in (folder, *below)))
+
+    def has_one_source(self, name: str) -> bool:
+        """Whether it is the same file for every machine."""
+        return len({path.resolve() for path in self.find_sources(name)}) < 2
 
     @cached_property
     def source_folders(self) -> list[Path]:
@@ -174,6 +179,10 @@ class Recipe:
             location = Location(setting.path, setting.statement.line_of(item))
             for text in split_words(self.expand(item)):
                 yield Word(text, location, setting, conditional=item not in written)
+
+
+def is_patch(url: str) -> bool:
+    return re.search(r"\.(patch|diff)\b", url) is not None
 
 
 def local_name(url: str) -> str | None:

@@ -7,12 +7,12 @@ import click
 
 from layergen.apply.jobs import Job
 from layergen.apply.plan import Wanted
-from layergen.apply.site import Site
 from layergen.cli.options import PATH, Request, linted_layer, request_options
 from layergen.cli.output import say, tell
 from layergen.cli.plans import settle
 from layergen.convert.export import kas_files, matrix
 from layergen.diagnostics import short
+from layergen.project.site import Site
 from layergen.render import reject_faulty, render
 
 

@@ -44,9 +44,9 @@ def command(
     origin = find_origin(source, Choices(board, release, flow))
     if output.resolve().is_relative_to(origin.root.resolve()):
         raise BadInput(f"{short(output)} lies in what is to be imported, which stays as it is", "name another with -o")
-    draft = import_from(origin, name and checked_option("--name", lambda: valid_name(name)))
     folder = Path(os.path.abspath(output))
-    write_files(files_of(draft, board_text(board or "", origin.board, folder), folder))
+    draft = import_from(origin, folder, name and checked_option("--name", lambda: valid_name(name)))
+    write_files(files_of(draft, board_text(board or "", origin.board, folder)))
     manifest = folder / FILE_NAME
     say(f"created  {short(manifest)}, with {counted(len(draft.inputs), 'file')} beside it")
     say(f"created  {short(folder / REPORT)}")

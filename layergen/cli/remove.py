@@ -6,8 +6,6 @@ import click
 
 from layergen.apply.jobs import Job, kas_include_path
 from layergen.apply.plan import Wanted
-from layergen.apply.record import read_records
-from layergen.apply.site import Site
 from layergen.cli.options import Request, diff_option, manifest_option, project_argument, required_project
 from layergen.cli.output import say, tell
 from layergen.cli.plans import mode_of, settle, summary
@@ -16,6 +14,8 @@ from layergen.manifest.target import checked_option
 from layergen.manifest.values import valid_name
 from layergen.project.base import RECORDS
 from layergen.project.layer import DiskLayer
+from layergen.project.record import read_records
+from layergen.project.site import Site
 
 
 @click.command("remove")

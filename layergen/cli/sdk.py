@@ -6,7 +6,6 @@ import click
 
 from layergen.apply.jobs import Job
 from layergen.apply.plan import Wanted
-from layergen.apply.site import Site
 from layergen.cli.build import applied_builder, run_steps, tool_options
 from layergen.cli.on_board import sdk_option
 from layergen.cli.options import Request, ignore_option, optional_project, required_project
@@ -14,6 +13,7 @@ from layergen.cli.output import tell
 from layergen.cli.plans import mode_of, settle
 from layergen.diagnostics import ToolFailed, short
 from layergen.manifest.target import Target
+from layergen.project.site import Site
 from layergen.remote.app import App, cmake_apps
 from layergen.remote.editor import editor_files
 from layergen.remote.toolchain import Toolchain, find_toolchain, sdk_folder

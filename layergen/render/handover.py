@@ -9,13 +9,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from layergen.bitbake.recipe import Recipe, local_name
+from layergen.bitbake.recipe import Recipe, is_patch, local_name
 from layergen.bitbake.syntax import read_text
 from layergen.catalog.petalinux import without_stock_lines
 from layergen.diagnostics import Finding, Location, short
 from layergen.manifest.target import Target
 from layergen.project.base import RECIPES
 from layergen.project.layer import recipe_name
+from layergen.project.record import files_of
 from layergen.render.layer import Layer
 
 _LISTS_SOURCES = ("SRC_URI", "FILESEXTRAPATHS")
@@ -32,53 +33,65 @@ def not_in_project(paths: Sequence[Path], recipe: str, target: Target, layer: La
     }
     remaining = []
     for path in paths:
-        ours = _meaning(path)
-        twin = next((source for source in theirs if source.suffix == path.suffix and _meaning(source) == ours), None)
-        if twin and ours:
-            _tell(path, twin, theirs[twin], layer)
+        alike = {source: _lines(source) for source in theirs if source.suffix == path.suffix}
+        ours = _lines(path) if alike else []
+        if twin := next((source for source, lines in alike.items() if ours and lines == ours), None):
+            _held_back(path, theirs[twin], _step(twin), layer)
             continue
         remaining.append(path)
-        for source in theirs if path.suffix == ".patch" else ():
-            if source.name == path.name:
-                message = f"this applies a patch of the same name as {short(path)}, which would come on top of it"
-                layer.findings.append(Finding(theirs[source], "warning", "hand-over", message, "keep one of the two"))
+        for source, lines in alike.items():
+            is_edited_copy = source.name == path.name and 2 * len(set(lines) & set(ours)) > len(set(lines))
+            if is_edited_copy and path.suffix != ".cfg":
+                _repeated(path, theirs[source], _step(source), layer)
     return remaining
-
-
-def _tell(ours: Path, twin: Path, listed: Location, layer: Layer) -> None:
-    # PetaLinux's own lines need the file to stay.
-    is_needed = without_stock_lines(read_text(twin)) != read_text(twin) or twin.name == "bsp.cfg"
-    step = f"take those lines out of {short(twin)}" if is_needed else f"take {twin.name} out of this SRC_URI"
-    message = f"the project has {short(ours)} already, and keeps its own"
-    layer.findings.append(Finding(listed, "note", "hand-over", message, f"to hand it over to the manifest, {step}"))
 
 
 def render(target: Target, layer: Layer) -> None:
     """Hold back the user's appends that say nothing but what one of the project's says."""
     for name, file in list(layer.files.items()):
-        if name.endswith(".bbappend") and isinstance(file.content, Path):
+        if not name.endswith(".bbappend") or not isinstance(file.content, Path):
+            continue
+        for theirs in _appends_to(recipe_name(name), target, layer):
             ours = Recipe(file.content, [], colons=target.release.colons)
-            for theirs in _appends_to(ours.name, target, layer):
-                if theirs.version == ours.version and set() < _deeds(ours) <= _deeds(theirs):
-                    message = f"the project has {short(ours.path)} already, and keeps its own"
-                    hint = "to hand it over to the manifest, take those lines out of this file"
-                    layer.findings.append(Finding(Location(theirs.path), "note", "hand-over", message, hint))
-                    del layer.files[name]
-                    break
+            common = _deeds(ours) & _deeds(theirs) if theirs.version == ours.version else set()
+            if common and common == _deeds(ours):
+                _held_back(ours.path, Location(theirs.path), "take those lines out of this file", layer)
+                layer.files.pop(name, None)
+            elif any("://" not in deed or is_patch(deed) for deed in common):
+                _repeated(ours.path, Location(theirs.path), "take the lines that both have out of this file", layer)
+
+
+def _held_back(ours: Path, theirs: Location, step: str, layer: Layer) -> None:
+    message = f"the project has {short(ours)} already, and keeps its own"
+    layer.findings.append(Finding(theirs, "note", "hand-over", message, f"to hand it over to the manifest, {step}"))
+
+
+def _repeated(ours: Path, theirs: Location, step: str, layer: Layer) -> None:
+    message = f"{short(ours)} repeats part of what the project has here, and would come on top of it"
+    layer.findings.append(Finding(theirs, "warning", "hand-over", message, f"to hand it over to the manifest, {step}"))
+
+
+def _step(source: Path) -> str:
+    # PetaLinux's own lines need the file to stay.
+    is_needed = without_stock_lines(read_text(source)) != read_text(source) or source.name == "bsp.cfg"
+    return f"take those lines out of {short(source)}" if is_needed else f"take {source.name} out of this SRC_URI"
 
 
 def _appends_to(recipe: str, target: Target, layer: Layer) -> Iterator[Recipe]:
-    """Other than those that this manifest brings."""
-    for path in target.project.appends if target.project else ():
-        is_ours = RECIPES in path.parts or "/".join(path.parts[-3:]) in layer.files
-        if recipe_name(path) == recipe and not is_ours and path.is_file():
+    """Other than those that this manifest brings, or has brought and may be about to take back."""
+    project = target.project
+    paths = [path for path in project.appends if recipe_name(path) == recipe] if project else []
+    ours = files_of(target.name, project) if project and paths else set()
+    for path in paths:
+        is_ours = path in ours or RECIPES in path.parts or "/".join(path.parts[-3:]) in layer.files
+        if not is_ours and path.is_file():
             yield Recipe(path, [], colons=target.release.colons)
 
 
-def _deeds(append: Recipe) -> set[object]:
+def _deeds(append: Recipe) -> set[str]:
     statements = (statement for _, statement in append.statements if not statement.name.startswith(_LISTS_SOURCES))
-    return {*(statement.lines for statement in statements), *(word.text for word in append.words("SRC_URI"))}
+    return {*("\n".join(statement.lines) for statement in statements), *(word.text for word in append.words("SRC_URI"))}
 
 
-def _meaning(path: Path) -> list[str]:
+def _lines(path: Path) -> list[str]:
     return [line for line in without_stock_lines(read_text(path)).splitlines() if line.strip()]

@@ -6,6 +6,8 @@ and all else is left out with its reason.
 
 from __future__ import annotations
 
+from pathlib import Path
+
 from layergen.convert.importer import appends, carried, configuration, contents, menus, short_forms
 from layergen.convert.importer.draft import Draft
 from layergen.convert.importer.origin import Origin
@@ -21,8 +23,8 @@ _STEPS = (
 )
 
 
-def import_from(origin: Origin, name: str | None) -> Draft:
-    draft = Draft(origin, name or "")
+def import_from(origin: Origin, folder: Path, name: str | None) -> Draft:
+    draft = Draft(origin, folder, name or "")
     for step in _STEPS:
         step(draft)
     return draft

@@ -9,8 +9,8 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
-from layergen.bitbake.overrides import split_name, with_underscores
-from layergen.bitbake.recipe import Recipe, Word, local_name
+from layergen.bitbake.overrides import split_name
+from layergen.bitbake.recipe import Recipe, Word, is_patch, local_name
 from layergen.bitbake.syntax import Statement, parse_file, read_text, split_lines
 from layergen.bitbake.variables import is_literal
 from layergen.catalog.petalinux import is_one_of, stock, without_stock_lines
@@ -27,10 +27,12 @@ def read(draft: Draft) -> None:
     facts = origin.board.facts(origin.release, origin.flow)
     keys = dict.fromkeys(stock().appends if origin.is_petalinuxs else (), "")
     keys |= {facts.kernel: "kernel", facts.uboot: "uboot"} | {facts.devicetree: "devicetree" * origin.is_petalinuxs}
-    for recipe in draft.open_recipes():
-        is_for_any_version = recipe.is_append and recipe.version in ("", "%")
-        if is_for_any_version and recipe.name in keys and not parse_file(recipe.path).faults:
-            _Append(recipe, keys[recipe.name], draft).settle()
+    appends = [_Append(r, keys[r.name], draft) for r in draft.open_recipes() if r.is_append and r.name in keys]
+    # A recipe's patches move all or none, since each builds on those before it.
+    staying = {append.recipe.name for append in appends if not append.can_give_patches}
+    for append in appends:
+        if append.is_general:
+            append.settle(with_patches=append.recipe.name not in staying)
 
 
 def _says_nothing(path: Path) -> bool:
@@ -43,27 +45,35 @@ def _says_nothing(path: Path) -> bool:
 class _Append:
     def __init__(self, recipe: Recipe, key: str, draft: Draft) -> None:
         self.recipe, self.key, self.draft = recipe, key, draft
-        self.statements = parse_file(recipe.path).statements
+        parsed = parse_file(recipe.path)
+        self.is_general = recipe.version in ("", "%") and not parsed.faults
+        self.statements = parsed.statements
         self.listings = [statement for statement in self.statements if self._is_listing(statement)]
+        self.others = [s for s in self.statements if s not in self.listings and not self._is_stock(s)]
         self.included: set[Path] = set()
 
-    def settle(self) -> None:
-        stock_statements = [s for s in self.statements if s not in self.listings and self._is_stock(s)]
+    @property
+    def can_give_patches(self) -> bool:
+        listed = (word.text for word in self._sources() if is_patch(word.text))
+        others = (statement.value for statement in self.others if self._base(statement) == "SRC_URI")
+        return all(self.is_general and self._movable(url) for url in listed) and not any(map(is_patch, others))
+
+    def settle(self, *, with_patches: bool) -> None:
+        stock_statements = [s for s in self.statements if s not in self.listings and s not in self.others]
         sources = self._sources()
-        unsettled = [word.text for word in sources if not self._settle_source(word, sources)]
+        unsettled = [word.text for word in sources if not self._settle_source(word.text, with_patches)]
         settled = {word.text.removeprefix("file://") for word in sources if word.text not in unsettled}
         features = [
             statement
             for statement in self.statements
             if self._base(statement) == "KERNEL_FEATURES" and settled.issuperset(statement.value.split())
         ]
-        dropped = [*self.listings, *stock_statements, *features]
-        own = [s for s in self.statements if s not in dropped and self._base(s) != "FILESEXTRAPATHS"]
+        own = [s for s in self.others if s not in features and self._base(s) != "FILESEXTRAPATHS"]
         for name in stock().sources if self.draft.origin.is_petalinuxs else ():
             if (path := self.recipe.path.with_name(name)) in self.draft.open_files:
                 self.draft.leave(path, PETALINUXS)
         if own or any(self._path(url) not in self.included for url in unsettled):
-            self.draft.rewritten[self.recipe.path] = self._without(dropped, unsettled)
+            self.draft.rewritten[self.recipe.path] = self._without([*stock_statements, *features], unsettled)
             for statement in stock_statements:
                 self.draft.leave(Location(self.recipe.path, statement.line), PETALINUXS)
             return
@@ -96,14 +106,20 @@ class _Append:
         return list({word.text: word for word in words}.values())
 
     def _path(self, url: str) -> Path | None:
-        """The file behind a plain entry."""
-        path = self.recipe.find_source(name) if ";" not in url and (name := local_name(url)) else None
+        """The one file behind a plain entry."""
+        name = local_name(url) if ";" not in url else None
+        path = self.recipe.find_source(name) if name and self.recipe.has_one_source(name) else None
         return path if path and path.is_file() else None
 
-    def _settle_source(self, word: Word, sources: list[Word]) -> bool:
-        name, path, draft = local_name(word.text), self._path(word.text), self.draft
+    def _movable(self, url: str) -> Path | None:
+        """In the manifest a file gets another name, so none of the user's lines may use the old one."""
+        users = (s.value for s in self.others if self._base(s) != "KERNEL_FEATURES")
+        return None if any(url.removeprefix("file://") in text for text in users) else self._path(url)
+
+    def _settle_source(self, url: str, with_patches: bool) -> bool:
+        name, path, draft = local_name(url), self._movable(url), self.draft
         if draft.origin.is_petalinuxs and name in stock().sources:
-            self._leave_stock_source(path)
+            self._leave_stock_source(self._path(url))
         elif path is None:
             return False
         elif _says_nothing(path):
@@ -113,17 +129,11 @@ class _Append:
             self._take_includes(path)
         elif self.key in ("kernel", "uboot") and path.suffix == ".cfg":
             self._take(path, f"{self.key}.fragments")
-        elif self.key in ("kernel", "uboot") and _is_patch(word.text) and self._can_move_patches(sources):
+        elif self.key in ("kernel", "uboot") and is_patch(url) and with_patches:
             self._take(path, f"{self.key}.patches")
         else:
             return False
         return True
-
-    def _can_move_patches(self, sources: list[Word]) -> bool:
-        """All or none, since each builds on those before it."""
-        others = (s.value for s in self.statements if self._base(s) == "SRC_URI" and s not in self.listings)
-        plain = all(self._path(word.text) for word in sources if _is_patch(word.text))
-        return plain and not any(map(_is_patch, others))
 
     def _leave_stock_source(self, path: Path | None) -> None:
         if path is None or path not in self.draft.open_files:
@@ -136,36 +146,38 @@ class _Append:
             self.draft.warn(Location(path, number), message, "say them as uboot.config, or as a patch")
 
     def _take(self, path: Path, key: str) -> None:
-        text = read_text(path)
-        own = text if key.endswith("patches") else without_stock_lines(text)
-        if own != text:
-            lines = (line.strip() for line in split_lines(text) if line not in own)
-            self.draft.leave(f"{' '.join(lines)} ({self.draft.shown(Location(path))})", PETALINUXS)
-        self.draft.extend(key, [self.draft.add_input(f"{self.key}/{path.name}", path if own == text else own)])
+        content = path if key.endswith("patches") else self._own_part(path)
+        self.draft.extend(key, [self.draft.add_input(f"{self.key}/{path.name}", content)])
         self.draft.take(path, key)
+
+    def _own_part(self, path: Path) -> Path | str:
+        text = read_text(path)
+        if (own := without_stock_lines(text)) == text:
+            return path
+        lines = (line.strip() for line in split_lines(text) if line not in own)
+        self.draft.leave(f"{' '.join(lines)} ({self.draft.shown(Location(path))})", PETALINUXS)
+        return own
 
     def _take_includes(self, source: Path) -> None:
         """BitBake unpacks all of an append's sources side by side, from whichever of its folders."""
         for _, name in TreeSource(source, without_comments(without_stock_lines(read_text(source)))).includes():
             path = self._path(f"file://{name}") if ".." not in name and name[0] != "/" else None
             if path is None and "dt-bindings/" not in name:
-                message = f"this includes {name}, which is not in the layer"
+                message = f"this includes {name}, which is not in the layer, or is there more than once"
                 self.draft.warn(Location(source), message, "see that the new build has it, or put it into devicetree/")
             elif path and path not in self.included:
                 self.included.add(path)
-                self.draft.add_input(f"devicetree/{name}", path)
+                self.draft.add_input(f"devicetree/{name}", self._own_part(path))
                 self._take_includes(path)
 
-    def _without(self, dropped: list[Statement], sources: list[str]) -> str:
+    def _without(self, dropped: list[Statement], kept_sources: list[str]) -> str:
+        """Each listing stays in its place and keeps its operator, which together decide the order."""
         lines = split_lines(read_text(self.recipe.path))
-        for statement in dropped:
-            lines[statement.line - 1 : statement.line - 1 + len(statement.lines)] = [""] * len(statement.lines)
-        text = "".join(lines).replace("${SYSCONFIG_PATH}:", "").strip() + "\n"
-        if sources:
-            listing = 'SRC_URI:append = " \\\n' + "".join(f"    {url} \\\n" for url in sources) + '"\n'
-            text += "\n" + (listing if self.draft.origin.made_for.colons else with_underscores(listing))
-        return re.sub(r"\n{3,}", "\n\n", text)
-
-
-def _is_patch(url: str) -> bool:
-    return re.search(r"\.(patch|diff)\b", url) is not None
+        for statement in (*dropped, *self.listings):
+            urls = [url for url in statement.value.split() if url in kept_sources and statement in self.listings]
+            listing = (
+                f'{statement.name} {statement.operator} " \\\n' + "".join(f"    {url} \\\n" for url in urls) + '"\n'
+            )
+            first, count = statement.line - 1, len(statement.lines)
+            lines[first : first + count] = [listing if urls else "", *[""] * (count - 1)]
+        return re.sub(r"\n{3,}", "\n\n", "".join(lines).replace("${SYSCONFIG_PATH}:", "").strip() + "\n")

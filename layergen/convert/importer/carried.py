@@ -2,33 +2,44 @@
 
 from __future__ import annotations
 
-import fnmatch
 import os
+import re
+from collections.abc import Iterator
 from pathlib import Path
 
-from layergen.apply.record import read_records
-from layergen.apply.site import Site
 from layergen.bitbake.recipe import Recipe, local_name
+from layergen.bitbake.syntax import parse_file, read_text
 from layergen.catalog.petalinux import stock
 from layergen.convert.importer.draft import Draft
 from layergen.diagnostics import Location
 from layergen.lint.engine import RECIPE_SUFFIXES
 from layergen.manifest.values import slug
+from layergen.project import project_at
+from layergen.project.base import RECORDS
 from layergen.project.layer import recipe_name
+from layergen.project.record import read_records
+from layergen.project.site import Site
 from layergen.project.walk import files_below
 
 FOLDER = "recipes"
 # Where recipes go that a plain layer would not find, or that would take the place of a new project's own.
 _MOVED = "recipes-imported"
+_ABOVE = re.compile(r"\$\{(?:THISDIR|FILE_DIRNAME)\}/(\.\./[^\s:;\"']*)")
 
 
 def begin(draft: Draft) -> None:
     layer, project = draft.origin.layer, draft.origin.project
 
     def on_fault(path: Path, fault: str) -> None:
-        draft.warn(Location(path), f"this {fault}, and is left out", "put the file itself beside the manifest")
+        hint = f"if a recipe needs it, copy the real thing to {FOLDER}/{path.relative_to(layer.root)}"
+        draft.warn(Location(path), f"this {fault}, and is left out", hint)
 
-    draft.open_files = dict.fromkeys(files_below(layer.root, on_fault) if layer.root.is_dir() else ())
+    def is_foreign(path: Path) -> bool:
+        if found := path.is_dir() and bool(project_at(path) or (path / RECORDS).is_dir()):
+            on_fault(path, "is a build directory, a project or a generated layer")
+        return found
+
+    draft.open_files = dict.fromkeys(files_below(layer.root, on_fault, is_foreign) if layer.root.is_dir() else ())
     site = Site.of_project(project) if project else Site.of_layer(layer.root)
     for name, record in read_records(site).items():
         for path in map(site.path, record.files):
@@ -36,63 +47,85 @@ def begin(draft: Draft) -> None:
     for path in [path for path in draft.open_files if path.suffix in RECIPE_SUFFIXES]:
         if layer.knows_patterns and not layer.finds(path):
             draft.leave(path, "BitBake never reads it, since BBFILES does not match it")
+        elif path.parent == layer.root:
+            draft.leave(path, "has no folder of its own")
+            draft.warn(
+                Location(path), "this has no folder of its own, and is left out", f"put it into {FOLDER}/recipes-*/*/"
+            )
+        elif faults := parse_file(path).faults:
+            message = f"{faults[0].message}, so the file is carried as it is, with no search for a shorter form"
+            draft.warn(Location(path, faults[0].line), message, "mend the original, and import again")
 
 
 def finish(draft: Draft) -> None:
     _leave_demos(draft)
     root, recipes = draft.origin.layer.root, draft.open_recipes()
     # A file that went into the manifest may serve another recipe as well.
-    shared = (path for recipe in recipes if recipe.path not in draft.rewritten for path in _sources(recipe))
+    shared = (path for recipe in recipes if recipe.path not in draft.rewritten for path in _files_of(recipe))
     draft.open_files |= dict.fromkeys(path for path in shared if path.is_relative_to(root))
-    used = {Path(os.path.normpath(folder)) for r in recipes for folder in (r.path.parent, *r.source_folders)}
+    used = {_normal(place) for recipe in recipes for place in _places_of(recipe)}
     used |= {path.parent for path in draft.open_files if path.suffix == ".inc"}
-    moved = _moved_folders(recipes, draft)
+    homes = _homes(recipes, draft)
     for path in list(draft.open_files):
         inside = path.relative_to(root)
         if len(inside.parts) == 1 or inside.parts[0].startswith("."):
-            draft.leave(
-                root / inside.parts[0], "lies at the layer's top, where layergen writes its own README and conf"
-            )
-        elif "recipes-" in str(inside.parent) and used.isdisjoint(path.parents):
+            draft.leave(root / inside.parts[0], "lies at the layer's top, and layergen writes a README of its own")
+        elif "recipes-" in str(inside.parent) and used.isdisjoint((path, *path.parents)):
             draft.leave(path, "no recipe or append that remains uses it")
         else:
-            home = next((folder for folder in path.parents if folder in moved), None)
-            place = moved[home] / path.relative_to(home) if home else inside
+            folder = next((folder for folder in path.parents if folder in homes), root)
+            place = homes.get(folder, Path()) / path.relative_to(folder)
             draft.add_input(f"{FOLDER}/{place}", draft.rewritten.get(path, path))
-            draft.take(path, FOLDER)
-            if not path.resolve().is_relative_to(draft.origin.root.resolve()):
-                draft.warn(
-                    Location(path), f"this leads to {path.resolve()}, which was copied", "check that it is meant"
-                )
+            draft.take(path, FOLDER if place == inside else f"{FOLDER}, moved to {homes[folder]}")
+            if not (real := path.resolve()).is_relative_to(draft.origin.root.resolve()):
+                draft.warn(Location(path), f"this leads to {real}, which was copied", "check that it is meant")
     if any(name.startswith(f"{FOLDER}/") for name in draft.inputs):
         draft.keys[FOLDER] = FOLDER
 
 
+def _normal(path: Path) -> Path:
+    return Path(os.path.normpath(path))
+
+
 def _leave_demos(draft: Draft) -> None:
-    groups = [draft.keys, *draft.section("packagegroups").values()]
-    wanted = {name for group in groups for key in ("packages", "recommends") for name in group.get(key, ())}
-    wanted |= {word.text for recipe in draft.open_recipes() for word in recipe.words("RDEPENDS")}
-    for path in [path for path in draft.open_files if path.suffix == ".bb" and draft.origin.is_petalinuxs]:
-        if recipe_name(path) == path.parent.name and path.parent.name in set(stock().demos) - wanted:
-            draft.leave(path.parent, "a demo of PetaLinux's that is not enabled")
+    recipes = draft.open_recipes() if draft.origin.is_petalinuxs else []
+    said = [
+        statement.value for recipe in recipes if recipe.name not in stock().demos for _, statement in recipe.statements
+    ]
+    wanted = set(re.findall(r"[-\w.+]+", " ".join([str(draft.keys), *said])))
+    for path in (recipe.path for recipe in recipes if not recipe.is_append):
+        name = path.parent.name
+        if name == recipe_name(path) and name in stock().demos and not any(word.startswith(name) for word in wanted):
+            draft.leave(path.parent, "a demo of PetaLinux's that nothing asks for")
 
 
-def _sources(recipe: Recipe) -> list[Path]:
-    names = filter(None, (local_name(word.text) for word in recipe.words("SRC_URI")))
-    found = (recipe.find_source(name) for name in names)
-    return [Path(os.path.normpath(path)) for path in found if path and path.is_file()]
+def _files_of(recipe: Recipe) -> Iterator[Path]:
+    yield from (_normal(path) for path, _ in recipe.statements)
+    for name in filter(None, (local_name(word.text) for word in recipe.words("SRC_URI"))):
+        yield from (_normal(path) for path in recipe.find_sources(name) if path.is_file())
 
 
-def _moved_folders(recipes: list[Recipe], draft: Draft) -> dict[Path, Path]:
-    layer, moved = draft.origin.layer, dict[Path, Path]()
+def _places_of(recipe: Recipe) -> Iterator[Path]:
+    yield from (recipe.path.parent, *recipe.source_folders)
+    for path, statement in recipe.statements:
+        yield from (path.parent / above for above in _ABOVE.findall(statement.value))
+
+
+def _homes(recipes: list[Recipe], draft: Draft) -> dict[Path, Path]:
+    """Where each folder of recipes goes."""
+    layer, homes = draft.origin.layer, dict[Path, Path]()
+    mixed = {path.parent for path in draft.rewritten if draft.origin.is_petalinuxs}
     for recipe in recipes:
         folder = recipe.path.parent
-        inside = folder.relative_to(layer.root)
-        is_usual = len(inside.parts) == 2 and fnmatch.fnmatchcase(inside.parts[0], "recipes-*")
-        if folder not in moved and (not is_usual or (recipe.path in draft.rewritten and draft.origin.is_petalinuxs)):
-            place = Path(_MOVED, slug(folder.name))
-            moved[folder] = Path(_MOVED, slug(str(inside))) if place in moved.values() else place
+        inside = homes[folder] = folder.relative_to(layer.root)
+        if folder in mixed or len(inside.parts) != 2 or not inside.parts[0].startswith("recipes-"):
+            # The whole path goes into the name, so that appends keep their order.
+            homes[folder] = Path(_MOVED, slug(str(inside).removeprefix("recipes-")))
+            text = draft.rewritten.get(recipe.path) or read_text(recipe.path)
+            if f"{inside}/" in text or _ABOVE.search(text) or re.search(r"(?m)^(require|include)\s+\.\./", text):
+                message = f"this names paths in the layer, and its folder had to move to {homes[folder]}"
+                draft.warn(Location(recipe.path), message, "correct them in the copy")
         if layer.exists and not layer.finds(recipe.path, ()):
             message = "BitBake read this only beside a certain layer, and now always will"
             draft.warn(Location(recipe.path), message, "delete its copy if the new build lacks that layer")
-    return moved
+    return homes

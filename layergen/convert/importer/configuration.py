@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from layergen.bitbake.overrides import renamed, split_name, to_colons
+from layergen.bitbake.quoting import one_line
 from layergen.bitbake.syntax import Statement, parse_file
 from layergen.bitbake.variables import Setting, find_include, is_literal
 from layergen.catalog.petalinux import is_one_of, stock
@@ -15,6 +16,7 @@ from layergen.convert.importer.draft import Draft, fits
 from layergen.convert.importer.origin import BSP_CONF, read_conf
 from layergen.diagnostics import Location
 from layergen.lint.renaming import is_override
+from layergen.lint.variables import CORE_NAMES
 from layergen.manifest.model import Conf, Image, LayerSettings, Packagegroup
 from layergen.project.base import FRAGMENTS
 from layergen.project.layer import recipe_name
@@ -42,7 +44,7 @@ def read(draft: Draft) -> None:
         # The manifest's keys have an order of their own, in which nothing replaces what came before it.
         is_ordered = any(_kind(other) in ("set", "raw") and not other.name.overrides for other in same[1:])
         if reason := _reason_to_leave(setting, draft):
-            draft.leave(setting.statement.name, f"{reason} ({setting.path.name})")
+            draft.leave(_one_line(setting.statement), reason)
         elif "${LAYERDIR}" in setting.statement.value:
             message = f"{setting.statement.name} refers to the layer's folder, and is left out"
             draft.warn(setting.location, message, "add it to the layer.conf that layergen writes")
@@ -58,10 +60,17 @@ def _read_layer(draft: Draft) -> None:
     keys: dict[str, object] = {"depends": [name for name in layer.depends if name != "core"]}
     if not draft.origin.is_petalinuxs and layer.collections:
         priority = layer.variables.get(f"BBFILE_PRIORITY_{layer.collections[0]}")
-        keys = {"name": layer.root.name, "priority": int(priority) if priority.isdecimal() else None} | keys
+        # 'generate' writes the layer beside the manifest, and must not find the original there.
+        own_name = layer.root.name if draft.folder.resolve() != layer.root.parent.resolve() else ""
+        keys = {"name": own_name, "priority": int(priority) if priority.isdecimal() else None} | keys
     for key, value in keys.items():
         if value and fits(LayerSettings, **{key: value}):
             draft.section("layer")[key] = value
+    name = LayerSettings.model_validate(draft.keys.get("layer", {})).name
+    for collection in layer.collections:
+        if collection != name:
+            reason = f"the new layer's collection is {name}; if other layers depend on the old one, set layer.name"
+            draft.leave(f'BBFILE_COLLECTIONS += "{collection}"', reason)
 
 
 def _settings(path: Path, draft: Draft) -> Iterator[Setting]:
@@ -69,12 +78,20 @@ def _settings(path: Path, draft: Draft) -> Iterator[Setting]:
     layer, parsed = draft.origin.layer, read_conf(path)
     draft.take(path, "layer" if path == layer.conf else "conf")
     for fault in parsed.faults:
-        draft.warn(Location(path, fault.line), f"{fault.message}, so this is left out", "say it under 'conf'")
+        draft.warn(
+            Location(path, fault.line),
+            f"BitBake cannot parse this: {fault.message}",
+            "see that 'conf' has what was meant",
+        )
     for statement in parsed.statements:
         is_include = statement.kind == "directive" and statement.name in ("include", "require")
         included = find_include(statement.value, path, [layer.root]) if is_include else None
         if included in draft.open_files:
             yield from _settings(included, draft)
+        elif re.search("[\x00-\x08\x0e-\x1f\x7f\udc80-\udcff]", statement.value):
+            draft.warn(
+                Location(path, statement.line), "this is not plain text, and is left out", "retype it under 'conf'"
+            )
         elif not (is_include and statement.value.startswith(FRAGMENTS)):
             yield _with_colons(path, statement, draft.origin.made_for.colons)
 
@@ -88,16 +105,26 @@ def _with_colons(path: Path, statement: Statement, colons: bool) -> Setting:
     return Setting(path, statement, split_name(statement.name, colons=True))
 
 
+def _one_line(statement: Statement) -> str:
+    return one_line(f'{statement.name} {statement.operator} "{statement.value}"')
+
+
 def _reason_to_leave(setting: Setting, draft: Draft) -> str:
     origin, statement = draft.origin, setting.statement
     if origin.board.facts(origin.made_for, "petalinux").conf.get(statement.name) == statement.value:
         return "follows from 'board'"
+    if statement.name.startswith("LAYERRECOMMENDS_"):
+        return "layergen writes layer.conf, with no recommendations"
     if not origin.is_petalinuxs:
         return ""
-    if setting.name.base == "IMAGE_BOOT_FILES" and setting.name.overrides and _kind(setting) == "set":
-        return "petalinux-package writes this line; for other files than the board's, set image.wic.bootfiles"
-    is_stock = is_one_of(stock().settings, f'{statement.name} {statement.operator} "{statement.value}"')
-    return "came with AMD's BSP, and belongs to its release" if is_stock else ""
+    if setting.name.base == "IMAGE_BOOT_FILES" and setting.name.overrides and not setting.name.operation:
+        return "petalinux-package rewrites this at each run; for other files than the board's, set image.wic.bootfiles"
+    is_stock = is_one_of(stock().settings, _one_line(statement))
+    return (
+        "of the kind that PetaLinux and its BSPs set for one release; if it is yours, put it under 'conf'"
+        if is_stock
+        else ""
+    )
 
 
 def _kind(setting: Setting) -> str:
@@ -105,6 +132,8 @@ def _kind(setting: Setting) -> str:
     statement, operation = setting.statement, setting.name.operation
     if statement.kind != "assignment" or statement.flag or statement.lines[0].startswith("export "):
         return "raw"
+    if statement.operator == "=" and not operation and _is_for_recipes(setting.name.base):
+        return "raw"  # conf.set would beat each recipe's own value, such as the initramfs image's.
     if statement.operator == "+=":
         is_list = separator_of(setting.name.base) == " "
         return operation or "append" if is_list and operation != "prepend" and not setting.name.overrides else "raw"
@@ -113,6 +142,10 @@ def _kind(setting: Setting) -> str:
     return {("=", ""): "set", ("?=", ""): "default", ("=", "remove"): "remove"}.get(
         (statement.operator, operation), "raw"
     )
+
+
+def _is_for_recipes(variable: str) -> bool:
+    return variable.startswith("IMAGE_") or (variable in CORE_NAMES and not variable.endswith("_FEATURES"))
 
 
 def _image_key(setting: Setting) -> str:

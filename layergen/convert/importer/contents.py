@@ -8,6 +8,7 @@ from typing import Any
 from layergen.catalog.bundles import bundles
 from layergen.catalog.petalinux import stock
 from layergen.convert.importer.draft import Draft
+from layergen.diagnostics import Location
 from layergen.manifest.values import slug
 from layergen.project.layer import recipe_name
 from layergen.render.packagegroups import group_name
@@ -18,8 +19,9 @@ def settle(draft: Draft) -> None:
     entries = draft.section("overlays") | {group_name(key): group for key, group in groups.items()}
     # A layer by itself does not say what is installed.
     enabled = draft.enabled if draft.origin.project else [*entries, *draft.enabled]
-    for name in dict.fromkeys(draft.enabled):
-        draft.take(name, "packages")
+    if entries and not draft.origin.project:
+        message = "a layer does not say what is installed, so all its overlays and packagegroups go into the image"
+        draft.warn(Location(draft.origin.root), message, "check 'packages', and give the others 'install: false'")
     if main := _main_group(groups, enabled, draft.name):
         group = groups.pop(main)
         draft.name, enabled = main, [*group.get("packages", ()), *enabled]
@@ -58,4 +60,6 @@ def _bundled(packages: list[str], draft: Draft) -> dict[str, list[str]]:
             found.append(name)
             packages = [package for package in packages if package not in contents.packages]
             draft.take(f"{name} ({' '.join(contents.packages)})", "bundles")
+    for package in packages:
+        draft.take(package, "packages")
     return {"bundles": found, "packages": packages}

@@ -21,6 +21,8 @@ PETALINUXS = "PetaLinux's own, which a new project brings and a Yocto build does
 @dataclass
 class Draft:
     origin: Origin
+    folder: Path
+    """Where it will be written."""
     name: str
     keys: dict[str, Any] = field(default_factory=dict)
     """The manifest's, from `description` on."""

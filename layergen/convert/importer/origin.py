@@ -58,7 +58,8 @@ def find_origin(path: Path, choices: Choices) -> Origin:
     wanted = release_named(choices.release) if choices.release else None
     version = project.version if project else _version_of_layer(layer, board)
     possible = [r for r in version.candidates if r in board.releases] or list(version.candidates)
-    likely = (r for name in (wanted and wanted.name, version.text, version.guess) for r in possible if r.name == name)
+    names = (wanted and wanted.name, version.text, version.guess, board.default_release(flow).name)
+    likely = (r for name in names for r in possible if r.name == name)
     made_for = next(likely, possible[-1] if possible else wanted or board.default_release(flow))
     release = fit.choose_release(board, flow, wanted or _nearest_supported(made_for, board, flow), None)
     if made_for is not wanted and (not possible or (len(possible) > 1 and made_for.name != version.text)):
@@ -73,7 +74,8 @@ def find_origin(path: Path, choices: Choices) -> Origin:
 
 
 def _open(path: Path) -> tuple[PetaLinuxProject | None, DiskLayer]:
-    project = project_at(path.parent.parent if path.parts[-2:] == ("project-spec", "meta-user") else path)
+    spec = path.parent if path.name == "meta-user" else path
+    project = project_at(spec.parent if spec.name == "project-spec" else path)
     if isinstance(project, PetaLinuxProject):
         return project, project.meta_user
     if (layer := DiskLayer(path)).exists:

@@ -118,6 +118,7 @@ def _inputs_by_key(overlay: OverlayRecipe) -> dict[str, list[Input]] | None:
     inputs = single | {"includes": [entry for entry in overlay.ending(".dtsi", ".h") if entry not in top]}
     is_plain = all(";" not in word.text for word in overlay.recipe.words("SRC_URI"))
     are_files = all(entry.path is None or entry.path.is_file() for entry in overlay.inputs)
+    are_files &= all(overlay.recipe.has_one_source(entry.name) for entry in overlay.inputs)
     names = {Path(entry.name).name for entries in inputs.values() for entry in entries}
     if is_plain and are_files and single["bitstream"] and len(names) == len(overlay.inputs):
         return (

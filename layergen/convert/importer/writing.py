@@ -49,8 +49,9 @@ class _Dumper(yaml.SafeDumper):
 _Dumper.add_representer(list, _Dumper.represent_list)
 
 
-def files_of(draft: Draft, board: str, folder: Path) -> list[Change]:
+def files_of(draft: Draft, board: str) -> list[Change]:
     """`board` is as the manifest is to name it. The manifest comes last, so that it exists only with its inputs."""
+    folder = draft.folder
     files = {**draft.inputs, REPORT: _report(draft), FILE_NAME: "\n".join(_manifest(draft, board))}
     if os.path.lexists(folder) and not folder.is_dir():
         raise BadInput(f"{short(folder)} is no folder")

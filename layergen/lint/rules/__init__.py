@@ -45,7 +45,7 @@ NOTICES = {
     "drift": "The project is not in line with the manifest.",
     "fit": "The manifest's board, release, flow or machine is not the project's.",
     "git-ignored": "Git ignores a file that the build needs.",
-    "hand-over": "The project has a patch, a fragment, a tree or an append that the manifest has too.",
+    "hand-over": "The project has a patch, a fragment, a tree, an append or a setting that the manifest has too.",
     "host": "The host may not be fit to build.",
     "import": "What 'import' had to guess, or could not take along.",
     "in-image": "An excluded package is in the image.",

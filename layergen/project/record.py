@@ -9,8 +9,9 @@ from typing import Annotated
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from layergen import __version__
-from layergen.apply.site import Site
 from layergen.diagnostics import BadInput, short
+from layergen.project.base import Project
+from layergen.project.site import Site
 
 FORMAT = 1
 
@@ -79,6 +80,14 @@ def read_records(site: Site) -> dict[str, Record]:
     """All of them: what one manifest may touch depends on what the others hold."""
     paths = sorted(site.records.glob("*.json")) if site.records.is_dir() else []
     return {path.stem: _read(path, site) for path in paths}
+
+
+def files_of(name: str, project: Project) -> set[Path]:
+    """All that a manifest owns in a project, also in a layer that keeps a record of its own."""
+    sites = [Site.of_project(project)]
+    sites += (Site.of_layer(layer.root) for layer in project.own_layers if layer.root != project.record_home)
+    recorded = (site for site in sites if site.record_path(name).is_file())
+    return {site.path(key) for site in recorded for key in _read(site.record_path(name), site).files}
 
 
 def _read(path: Path, site: Site) -> Record:
