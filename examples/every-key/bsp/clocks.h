@@ -1,0 +1,1 @@
+#define FABRIC_HZ 100000000

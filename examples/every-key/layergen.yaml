@@ -1,0 +1,133 @@
+# Every key of the manifest, each at least once. It generates and lints, but its board and its URLs are made up.
+version: 1
+name: every-key
+board: board.yaml
+release: 2023.2
+flow: petalinux
+machine: zynqmp-generic
+description: One of everything
+maintainer: Your Name <you@example.com>
+license: {name: Example-1.0, file: LICENSE.txt}
+layer: {name: meta-user, priority: 8, depends: [openembedded-layer]}
+
+overlays:
+  accel:
+    bitstream: ../kv260/overlay/kv260-ml-accel.bit
+    devicetree: bsp/accel.dtsi
+    includes: [bsp/clocks.h]
+    xclbin: ../kv260/overlay/dpu.xclbin
+    shell_json: bsp/shell.json
+    dpu: 0x101000016010407
+    autoload: true
+    install: true
+
+bundles: [xrt]
+packages: [hello, parted]
+packagegroups:
+  tools:
+    description: For the bench, not for the field
+    bundles: [debug]
+    packages: [strace]
+    recommends: [htop]
+    install: false
+
+conf:
+  set: {INIT_MANAGER: systemd}
+  default: {DEFAULT_TIMEZONE: UTC}
+  append: {DISTRO_FEATURES: wifi}
+  remove: {DISTRO_FEATURES: ptest}
+  providers: {virtual/kernel: linux-xlnx}
+  versions: {opencv: 4.%}
+  raw: ['INHERIT += "buildhistory"']
+
+image:
+  base: petalinux-image-minimal
+  features: [package-management]
+  exclude: [tcf-agent]
+  boot: --u-boot --fpga
+  wic: {bootfiles: [BOOT.BIN, boot.scr, Image], compress: xz}
+
+recipes: [recipes]
+
+apps:
+  fpga-watch:
+    source: {path: ../kv260/app}
+    build: cmake
+    options: {CMAKE_BUILD_TYPE: Release}
+    patches: [bsp/notes.patch]
+    depends: [libgpiod]
+    rdepends: [libgpiod-tools]
+    license: MIT
+    cuda: false
+    files:
+      /usr/share/fpga-watch/NOTES: {source: NOTES, mode: 0644}
+  from-git:
+    source: {git: "https://example.com/tool.git", branch: main, tag: v1.0, rev: 0123456789abcdef0123456789abcdef01234567}
+    build: meson
+    install: false
+
+services:
+  fpga-watch:
+    command: /usr/bin/fpga-watch
+    user: watcher
+    restart: always
+    environment: {LANG: C.UTF-8}
+    after: [network-online]
+    overlay: accel
+  greet: {unit: etc/greet.service, install: false}
+
+files:
+  /etc/greeting: {source: etc/greeting, mode: 0644}
+  /etc/hello: {link: greeting}
+
+models:
+  faces:
+    source:
+      url: https://example.com/faces.tar.gz
+      sha256: 0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef
+    prototxt: etc/faces.prototxt
+    overlay: accel
+    install: true
+
+devicetree: [bsp/board.dtsi]
+kernel:
+  config: {UIO: y}
+  fragments: [bsp/usb.cfg]
+  patches: [bsp/notes.patch]
+  cmdline: cma=512M
+uboot:
+  config: {BOOTDELAY: 0}
+  fragments: [bsp/usb.cfg]
+  patches: [bsp/notes.patch]
+petalinux:
+  config: {SUBSYSTEM_HOSTNAME: every-key}
+  rootfs: {ADD_USERS_TO_SUDOERS: watcher}
+
+nnapi: {hal: cpu, cts: false, nda: false}
+
+variants:
+  bench:
+    bundles: [build-tools]
+    packages: [packagegroup-tools]
+    conf: {set: {DEFAULT_TIMEZONE: CET}}
+    image: {wic: {boot_size: 512M, root_size: 8G}}
+  field:
+    board: board.yaml
+    machine: zynqmp-eg-generic
+    nnapi: {hal: armnn}
+    image: {wic: {wks: bsp/card.wks}}
+
+cache:
+  downloads: ~/yocto/downloads
+  sstate: ~/yocto/sstate
+  mirrors: {sstate: ["https://example.com/sstate"], downloads: ["https://example.com/downloads"]}
+  hashserv: cache.example.com:8686
+
+sdk:
+  toolchain: bsp/toolchain.cmake
+  sysroot: sysroot
+  libraries: [sysroot/usr/lib]
+  debugger: gdb-multiarch
+  debug_server: gdbserver
+  profiler: perf record -o {output} --
+  environment: {LANG: C.UTF-8}

@@ -1,0 +1,76 @@
+"""The manifest reference and the example that uses every key, each held to the schema."""
+
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+import yaml
+
+from layergen.manifest.schema import json_schema
+from tests.support.cli import EXAMPLES
+
+SCHEMA = json_schema()
+REFERENCE = (EXAMPLES.parent / "docs/manifest.md").read_text()
+EXAMPLE = EXAMPLES / "every-key/layergen.yaml"
+
+
+def keys(schema, value=None):
+    """The keys below a schema as (kind of map, key); with a value, only those that it uses."""
+    if "$ref" in schema:
+        yield from keys(SCHEMA["$defs"][schema["$ref"].rpartition("/")[2]], value)
+    for choice in schema.get("anyOf", ()):
+        yield from keys(choice, value)
+    if value is None or isinstance(value, dict):
+        for key, inner in schema.get("properties", {}).items():
+            if value is None or key in value:
+                yield schema["title"], key
+                yield from keys(inner, value and value[key])
+        if isinstance(entry := schema.get("additionalProperties"), dict):
+            for each in value.values() if value else [None]:
+                yield from keys(entry, each)
+
+
+def section_on(key):
+    """The text under the headings that name a top-level key, or else its row."""
+    sections = re.findall(rf"(?ms)^## [^\n]*`{key}[`.].*?(?=^## |\Z)", REFERENCE)
+    return "".join(sections or re.findall(rf"(?m)^\| [^|]*`{key}`.*", REFERENCE.partition("\n## `")[0]))
+
+
+def in_first_column(text):
+    return {name for cell in re.findall(r"(?m)^\| (`[^|]*)\|", text) for name in re.findall(r"`(\w+)`", cell)}
+
+
+@pytest.mark.parametrize("key", SCHEMA["properties"])
+def test_the_reference_has_the_schemas_keys_and_no_others(key):
+    text, below = section_on(key), set(keys(SCHEMA["properties"][key]))
+    # A variant's maps and a licence are described once, at the top level.
+    own = {
+        name
+        for kind, name in below
+        if (kind == "Variant" if key == "variants" else kind != "License" or key == "license")
+    }
+    if key == "models":
+        own -= {"git", "branch", "tag", "rev"}
+    named = {word for code in re.findall(r"`([^`]*)`", text) for word in re.findall(r"\w+", code)}
+    assert text and own <= named
+    if text.startswith("## "):
+        siblings = re.findall(r"`(\w+)", text.partition("\n")[0])
+        assert in_first_column(text) <= {name for each in siblings for _, name in keys(SCHEMA["properties"][each])}
+
+
+def test_the_top_levels_table_has_no_other_keys():
+    assert in_first_column(REFERENCE.partition("\n## `")[0]) <= SCHEMA["properties"].keys()
+
+
+def test_the_example_uses_every_key():
+    every = set(keys(SCHEMA))
+    assert ("Wic", "compress") in every
+    assert set(keys(SCHEMA, yaml.load(EXAMPLE.read_text(), yaml.BaseLoader))) == every
+
+
+@pytest.mark.parametrize("variant", [(), ("--variant", "bench"), ("--variant", "field")])
+def test_the_example_generates_with_no_warning_but_for_its_stand_in(layergen, variant):
+    shutil.copytree(EXAMPLES, "examples", ignore=shutil.ignore_patterns("meta-user"))
+    result = layergen("generate", "-m", Path("examples/every-key"), *variant).expect(0)
+    assert re.findall(r"warning: .*\[(.*)\]", result.err) == ["stand-in"]
