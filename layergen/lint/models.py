@@ -9,7 +9,7 @@ from pathlib import Path
 from layergen.diagnostics import Finding, Location, ToolFailed, short
 from layergen.fpga.files import Unreadable
 from layergen.manifest.target import Target
-from layergen.models import FORMATS, HAL_OF_RECIPE
+from layergen.models import FORMATS, HAL_OF_RECIPE, read_model
 from layergen.render.layer import Layer
 
 
@@ -46,7 +46,10 @@ def _check(path: Path, target: Target, dpu: str | None, origin: Location) -> Ite
     choices = [each.manifest.nnapi for each in target.variants.values() or [target]]
     hals = {HAL_OF_RECIPE.get(nnapi.hal) for nnapi in choices if nnapi}
     try:
-        _, reports = examine(path, kind or None, dpu, [hal for hal in hals if hal] or ["cpu"])
+        if not kind:
+            read_model(path)  # With no accelerator to hold it against, it only has to be sound.
+            return
+        _, reports = examine(path, kind, dpu, [hal for hal in hals if hal] or ["cpu"])
     except OtherAccelerator as error:
         # Other formats may be meant for a runtime on the CPU.
         is_useless = path.suffix.lower() == ".xmodel"
@@ -56,5 +59,5 @@ def _check(path: Path, target: Target, dpu: str | None, origin: Location) -> Ite
     except ToolFailed as error:
         yield Finding(origin, "warning", "model-format", f"{short(path)} was not checked: {error.message}", error.hint)
     else:
-        for finding in (finding for report in reports if kind for finding in report.findings):
+        for finding in (finding for report in reports for finding in report.findings):
             yield replace(finding, location=origin, message=f"{short(path)}: {finding.message}")

@@ -12,7 +12,7 @@ from pathlib import Path
 from layergen.catalog.boards import Board, board_of_machine
 from layergen.catalog.releases import Flow, Release, amd_releases, releases
 from layergen.diagnostics import BadInput, Finding, Location, short
-from layergen.lint.engine import certain, check, lint_file, metadata_below, names_of
+from layergen.lint.engine import RECIPE_SUFFIXES, certain, check, lint_file, metadata_below, names_of
 from layergen.lint.rule import Context
 from layergen.lint.rules.layers import layer_series
 from layergen.lint.waivers import unwaived
@@ -21,7 +21,7 @@ from layergen.project.layer import DiskLayer
 from layergen.project.names import Names
 from layergen.project.petalinux import SHARED_FILES
 
-_LINTED = (".bb", ".bbappend", ".bbclass", ".inc", ".conf")
+_LINTED = (*RECIPE_SUFFIXES, ".bbclass", ".inc", ".conf")
 LAYERS_UNLINTED = "layers-unlinted"
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from layergen.diagnostics import Location, short, suggest
+from layergen.diagnostics import Location, short
 from layergen.manifest.software import Model
 from layergen.manifest.target import Target
 from layergen.manifest.values import slug
@@ -13,6 +13,7 @@ from layergen.project.base import RECIPES
 from layergen.render.files import destination
 from layergen.render.layer import File, Layer
 from layergen.render.license import licensing
+from layergen.render.overlays import reject_unknown
 from layergen.render.sources import ARCHIVE, archive_source, files_in
 from layergen.render.template import fill
 
@@ -25,9 +26,8 @@ def render(target: Target, layer: Layer) -> None:
     for name, model in target.manifest.models.items():
         origin, package = target.at("models", name), package_of(name)
         files, home = f"{RECIPES}/{package}/files", f"{target.facts.models}/{name}"
-        if model.overlay and model.overlay not in (overlays := target.manifest.overlays):
-            hint = suggest(model.overlay, overlays) if overlays else ""
-            layer.reject(target.at("models", name, "overlay"), f"the manifest has no overlay '{model.overlay}'", hint)
+        if model.overlay:
+            reject_unknown(model.overlay, target.at("models", name, "overlay"), target, layer)
         path = _local_source(name, model)
         is_archive = not path or (path.is_file() and bool(ARCHIVE.search(path.name)))
         contents = _contents(name, path, origin, layer) if path and not is_archive else {}

@@ -7,7 +7,7 @@ import re
 from pathlib import Path
 
 from layergen.catalog.releases import OverlayClass
-from layergen.diagnostics import Location
+from layergen.diagnostics import Location, suggest
 from layergen.fpga.devicetree import read_blob
 from layergen.fpga.files import Unreadable
 from layergen.manifest.model import Overlay
@@ -39,6 +39,12 @@ def render(target: Target, layer: Layer) -> None:
             layer.reject(place, f"{target} has no dfx-mgr to load an overlay at boot", "load it with fpgautil")
         elif index:
             layer.reject(place, "only one overlay can be loaded at boot", "remove 'autoload' from the others")
+
+
+def reject_unknown(name: str, place: Location, target: Target, layer: Layer, otherwise: str = "") -> None:
+    """For another section's reference to an overlay. `otherwise` is the hint if the manifest has none at all."""
+    if name not in (overlays := target.manifest.overlays):
+        layer.reject(place, f"the manifest has no overlay '{name}'", suggest(name, overlays) if overlays else otherwise)
 
 
 def _render_recipe(name: str, overlay: Overlay, overlay_class: OverlayClass, target: Target, layer: Layer) -> None:

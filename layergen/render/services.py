@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 
 from layergen.catalog.history import history, replacement
-from layergen.diagnostics import Finding, suggest
+from layergen.diagnostics import Finding
 from layergen.manifest.software import Service
 from layergen.manifest.target import Target
 from layergen.project.base import RECIPES
 from layergen.render.layer import File, Layer
 from layergen.render.license import licensing
+from layergen.render.overlays import reject_unknown
 from layergen.render.template import fill
 
 # systemd's own targets that a service may wait for. Any other bare name is a service's.
@@ -112,10 +113,9 @@ def _unit(name: str, service: Service, target: Target) -> str:
 def _loader(name: str, service: Service, target: Target, layer: Layer) -> list[str]:
     if service.overlay is None:
         return []
-    place, overlays = target.at("services", name, "overlay"), target.manifest.overlays
+    place = target.at("services", name, "overlay")
     if not target.facts.loader:
         layer.reject(place, f"{target} has no dfx-mgr to load an overlay with")
-    elif service.overlay not in overlays and service.overlay not in target.manifest.packages:
-        hint = suggest(service.overlay, overlays) if overlays else "list a vendor's overlay under 'packages'"
-        layer.reject(place, f"the manifest has no overlay '{service.overlay}'", hint)
+    elif service.overlay not in target.manifest.packages:
+        reject_unknown(service.overlay, place, target, layer, "list a vendor's overlay under 'packages'")
     return [service.overlay, target.facts.loader]
