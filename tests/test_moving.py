@@ -76,6 +76,13 @@ def test_an_append_to_petalinuxs_image_has_no_effect_on_another(layergen):
     assert "kria-image-full-cmdline is built" in findings(layergen, "--flow", "yocto")[0]
 
 
+def test_a_tree_that_includes_petalinuxs_own_is_told_under_yocto(layergen):
+    write("board.dtsi", '\n/include/ "system-conf.dtsi"\n')
+    manifest("devicetree: board.dtsi", release="2023.2")
+    assert findings(layergen) == []
+    layergen("lint", "--flow", "yocto").expect(0, "board.dtsi:2: warning: only PetaLinux has")
+
+
 def test_the_project_it_came_from_hands_over_and_nothing_is_there_twice(layergen):
     own = 'SRC_URI += "file://fix.patch"\nKERNEL_MODULE_AUTOLOAD += "uio"\n'
     files = {KERNEL: hand_made.KERNEL_APPEND + own, "recipes-kernel/linux/linux-xlnx/fix.patch": PATCH}

@@ -329,6 +329,12 @@ CASES = [
         dtsi('&amba { x: y { a = <&x>; b = "&c"; }; };') | base_tree("fpga_full", "amba"),
     ),
     ("needs-petalinux", "2025.2", recipe('A = "${PROOT}/images"\n'), recipe('# ${PROOT}\nA = "${TOPDIR}"\n')),
+    (
+        "petalinux-source",
+        "2025.2",
+        recipe('SRC_URI = "file://a.dtsi"\n', {"a.dtsi": '/include/ "system-conf.dtsi"\n'}),
+        recipe('SRC_URI = "file://a.dtsi"\n', {"a.dtsi": '// /include/ "system-conf.dtsi"\n'}),
+    ),
     ("overlay-feature", "2022.2", OFF | overlay(), overlay()),
 ]
 

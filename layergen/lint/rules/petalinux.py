@@ -7,8 +7,9 @@ import os
 import re
 from collections.abc import Iterator
 
+from layergen.bitbake.recipe import Recipe, local_name
 from layergen.bitbake.syntax import parse_file, read_text, split_lines
-from layergen.catalog.petalinux import stock
+from layergen.catalog.petalinux import is_one_of, stock
 from layergen.diagnostics import Location, closest
 from layergen.fpga.devicetree import read_source
 from layergen.fpga.files import Unreadable
@@ -163,6 +164,24 @@ def needs_petalinux(source: Source, context: Context) -> Iterator[Hit]:
             if (found := re.search(stock().needs_tool, line)) and not line.lstrip().startswith("#"):
                 place = Location(source.path, statement.line + offset)
                 yield Hit(place, f"only PetaLinux has {found[0].strip('${/')}")
+
+
+@rule("petalinux-source", Recipe, severity="warning", fix="take the line out")
+def petalinux_source(recipe: Recipe, context: Context) -> Iterator[Hit]:
+    """A device tree or a fragment asks for a file of PetaLinux's, in a build without PetaLinux.
+
+    The tool generates system-conf.dtsi, and its append to U-Boot installs platform-top.h. Without them
+    dtc stops with "Couldn't open", and U-Boot's compiler with "No such file".
+    """
+    names = [local_name(word.text) for word in recipe.words("SRC_URI")] if context.flow in ("yocto", "edf") else []
+    if {"system-conf.dtsi", "platform-top.h"}.intersection(names):
+        return
+    for source in filter(None, (recipe.find_source(name) for name in names if name)):
+        for path in sorted(source.glob("*.dtsi")) if source.is_dir() else [source]:
+            lines = split_lines(read_text(path)) if path.suffix in (".dtsi", ".dts", ".cfg") else []
+            for number, line in enumerate(lines, 1):
+                if is_one_of(stock().source_lines, line):
+                    yield Hit(Location(path, number), "only PetaLinux has the file that this line asks for")
 
 
 @rule("overlay-in-base-tree", PetaLinuxProject, fix="build the overlay from a recipe of its own")
