@@ -1,6 +1,7 @@
-"""The manifest reference and the example that uses every key, each held to the schema."""
+"""The docs, held to the product: the reference and the example with every key, and the README's first screen."""
 
 import re
+import shlex
 import shutil
 from pathlib import Path
 
@@ -8,7 +9,8 @@ import pytest
 import yaml
 
 from layergen.manifest.schema import json_schema
-from tests.support.cli import EXAMPLES
+from tests.support import fpga, projects
+from tests.support.cli import EXAMPLES, write_tree
 
 SCHEMA = json_schema()
 REFERENCE = (EXAMPLES.parent / "docs/manifest.md").read_text()
@@ -74,3 +76,14 @@ def test_the_example_generates_with_no_warning_but_for_its_stand_in(layergen, va
     shutil.copytree(EXAMPLES, "examples", ignore=shutil.ignore_patterns("meta-user"))
     result = layergen("generate", "-m", Path("examples/every-key"), *variant).expect(0)
     assert re.findall(r"warning: .*\[(.*)\]", result.err) == ["stand-in"]
+
+
+def test_the_readmes_commands_print_what_it_shows(layergen):
+    readme = (EXAMPLES.parent / "README.md").read_text()
+    manifest, session = (re.search(rf"(?s)```{kind}\n(.*?)```", readme)[1] for kind in ("yaml", "console"))
+    design = {"overlay/kv260-ml-accel.bit": fpga.bitstream(), "overlay/kv260-ml-accel.dtsi": fpga.DTSI}
+    write_tree(".", {"layergen.yaml": manifest, **design})
+    projects.petalinux("kv260-bsp", "2021.2", "zynqmp-generic")
+    for command, *shown in (part.splitlines() for part in session.split("$ layergen ")[1:]):
+        printed = layergen(*shlex.split(command, comments=True)).expect(0).text.splitlines()
+        assert set(shown) - {"..."} <= set(printed)
