@@ -169,6 +169,7 @@ class Document:
             message, hint = f"unknown key '{names[-1]}'{inside}", suggest(names[-1], given.valid_keys)
         elif error["type"] == "missing":
             message = f"the key '{names[-1]}' is missing{inside}"
+            hint = "write 'version: 1'" if names == ["version"] else ""
         elif error["type"] == "literal_error":
             message = f"{subject}: {given!r} is not a valid value"
             hint = suggest(str(given), re.findall(r"'([^']*)'", context["expected"]))

@@ -11,7 +11,8 @@ import click
 import pytest
 
 from layergen.cli import _layergen
-from tests.support.cli import manifest, write
+from tests.support import projects
+from tests.support.cli import manifest, snapshot, write
 
 MANUAL = (Path(__file__).parents[1] / "docs/commands.md").read_text()
 
@@ -74,3 +75,41 @@ def test_generate_takes_the_options_that_apply_and_build_take(layergen):
     layergen("generate").expect(1, "[license]")
     layergen("generate", "--ignore", "license", "--dry-run").expect(0, "+++ b/conf/layer.conf", "would change")
     assert not Path("meta-user").exists()
+
+
+def test_a_dry_run_of_build_stops_at_a_conflict_as_the_real_one_would(layergen):
+    manifest()
+    project = projects.petalinux()
+    write(project / "project-spec/meta-user/conf/layergen/demo.inc", "# mine\n")
+    layergen("build", "--project", project, "--dry-run").expect(1, "does not own this file")
+    layergen("build", project, "--dry-run", "--force").expect(0, "petalinux-build")
+
+
+def test_apply_says_once_that_it_looks_up_no_names(layergen):
+    manifest("packages: htopp", board="generic")
+    build = projects.yocto()
+    layergen("apply", build).expect(0, "layergen lint --project build")
+    assert layergen("apply", build).expect(0).err == ""
+
+
+def test_dry_runs_write_nothing(layergen):
+    manifest("variants: {a: }", board="generic")
+    project = projects.petalinux()
+    before = snapshot(".")
+    layergen("import", project, "-o", "new", "--dry-run").expect(0, "## Left out", "packages: [nano]")
+    layergen("export", "kas", "--dry-run").expect(0, "+++ b/demo-a.yml")
+    assert snapshot(".") == before
+
+
+@pytest.mark.parametrize(
+    ("words", "told"),
+    [
+        ("apply --nonsense", "fix: see 'layergen apply --help'"),
+        ("debug accel board --dry-run", "'accel' is an overlay"),
+        ("model check design.bit --dpu B4096", "give the design's arch.json"),
+        ("boards zcu106", "takes its family"),
+    ],
+)
+def test_a_mistake_is_answered_with_what_to_do(layergen, words, told):
+    manifest("overlays: {accel: {bitstream: design.bit}}")
+    assert layergen(*words.split()).expect(2, told).err.startswith("error: ")

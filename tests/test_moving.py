@@ -69,6 +69,12 @@ def test_fix_brings_along_what_a_release_only_renamed(layergen):
     assert recipe.read_text().startswith(new.replace("fpgamanager_custom", "dfx_user_dts"))
 
 
+def test_no_class_is_advised_that_the_release_lacks_as_well(layergen):
+    recipe = write("accel.bb", "inherit fpgamanager_custom\n")
+    assert "dfx" not in layergen("lint", recipe, "--release", "2020.1", "--fix").expect(1, "has no class").text
+    assert recipe.read_text() == "inherit fpgamanager_custom\n"
+
+
 def test_an_append_to_petalinuxs_image_has_no_effect_on_another(layergen):
     write("recipes/images/petalinux-image-minimal.bbappend", 'IMAGE_ROOTFS_SIZE = "8192"\n')
     manifest("recipes: recipes", release="2023.2")

@@ -36,6 +36,8 @@ def test_a_moved_tag_is_followed_only_when_asked(layergen):
     path = manifest(f"apps: {{a: {{source: {{git: {Path('repository').absolute()}, tag: v1.0, rev: {stale}}}}}}}")
     before = path.read_text()
     layergen("pin").expect(0, "nothing to pin")
+    layergen("pin", "--update", "--dry-run").expect(0, "+++ b/layergen.yaml", tagged)
+    assert path.read_text() == before
     layergen("pin", "--update").expect(0, f"v1.0 is {tagged}")
     assert path.read_text() == before.replace(stale, tagged)
 

@@ -12,7 +12,7 @@ from pydantic import AfterValidator
 
 from layergen.catalog.data import FOLDER, laid_over
 from layergen.catalog.releases import Flow, Release, ReleaseName, When, releases
-from layergen.diagnostics import suggest
+from layergen.diagnostics import closest, suggest
 from layergen.document import Many, Section, invalid, read_document
 
 BOARD_FILES = (".yaml", ".yml")
@@ -213,4 +213,5 @@ def find_board(text: str, folder: Path) -> Board:
     by_name = {alias: board for board in boards() for alias in (board.name, *board.file.aliases)}
     if found := by_name.get(name) or board_of_machine(name):
         return found
-    raise invalid(f"unknown board '{text}'", suggest(text, by_name))
+    hint = f"{suggest(text, by_name)} A board that is not listed takes its family, such as zynqmp or generic"
+    raise invalid(f"unknown board '{text}'", hint if closest(text, by_name) else suggest(text, by_name))

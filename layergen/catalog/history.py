@@ -35,8 +35,11 @@ def history() -> History:
 
 
 def replacement(spans: dict[str, Span], name: str, release: Release) -> str | None:
-    """What to use in place of a name that the release does not have."""
-    return spans[name].instead if name in spans and spans[name].excludes(release) else None
+    """What to use in place of a name that the release does not have. Empty if it has nothing for it."""
+    if name not in spans or not spans[name].excludes(release):
+        return None
+    instead = spans[name].instead
+    return "" if instead in spans and spans[instead].excludes(release) else instead
 
 
 def main_package(name: str) -> str:

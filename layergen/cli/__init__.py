@@ -48,7 +48,8 @@ class _Commands(click.Group):
         if args[0] not in _COMMANDS and not ctx.resilient_parsing:
             from layergen.diagnostics import BadInput, suggest
 
-            raise BadInput(f"there is no command '{args[0]}'", suggest(args[0], _COMMANDS))
+            hint = "run 'layergen --help'" if args[0] == "help" else suggest(args[0], _COMMANDS)
+            raise BadInput(f"there is no command '{args[0]}'", hint)
         return super().resolve_command(ctx, args)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
@@ -82,7 +83,7 @@ def main(argv: Sequence[str] | None = None) -> int:
                 signal.signal(ending, signal.default_int_handler)
     try:
         return int(_layergen.main(argv, "layergen", standalone_mode=False) or 0)
-    except click.ClickException as error:
+    except click.exceptions.NoArgsIsHelpError as error:
         error.show()
         return error.exit_code
     except (click.Abort, KeyboardInterrupt):

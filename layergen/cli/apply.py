@@ -7,6 +7,7 @@ import click
 from layergen.apply import history
 from layergen.apply.jobs import applying
 from layergen.apply.precedence import clashes
+from layergen.build.steps import shell_line
 from layergen.cli.options import (
     PATH,
     Request,
@@ -21,7 +22,8 @@ from layergen.cli.options import (
 )
 from layergen.cli.output import say, tell_findings
 from layergen.cli.plans import Mode, mode_of, settle, summary
-from layergen.diagnostics import short
+from layergen.diagnostics import Finding, short
+from layergen.lint.engine import NAMES_UNCHECKED
 from layergen.manifest.target import Target
 from layergen.render.layer import Layer
 
@@ -57,9 +59,13 @@ def command(
     if commit and (dry_run or check):
         raise click.UsageError("--commit cannot go with --dry-run or --check.")
     target = request.target(required_project(project))
-    apply(
-        target, linted_layer(target, ignore), mode_of(dry_run, check), force=force, commit=commit, layer_dir=layer_dir
-    )
+    layer, mode = linted_layer(target, ignore), mode_of(dry_run, check)
+    changed = apply(target, layer, mode, force=force, commit=commit, layer_dir=layer_dir)
+    if changed and target.project and target.project.has_all_layers:
+        message = "names of packages were not looked up in the project's layers, which takes some seconds"
+        lint = shell_line("layergen", "lint", "--project", short(target.project.root))
+        hint = f"'layergen build' does, and so does '{lint}'"
+        tell_findings([Finding(target.at("packages"), "note", NAMES_UNCHECKED, message, hint)])
 
 
 def apply(
@@ -70,7 +76,8 @@ def apply(
     force: bool = False,
     commit: bool = False,
     layer_dir: Path | None = None,
-) -> None:
+) -> bool:
+    """Returns whether there was anything to change."""
     assert target.project
     jobs = applying(target, layer, target.project, layer_dir)
     tell_findings(dict.fromkeys(clashes(target, layer, target.project)))
@@ -80,3 +87,4 @@ def apply(
     if commit:
         commits = history.commit(plans, f"Apply the layergen manifest {target.name}")
         say(f"committed as {', '.join(commits)}" if commits else "nothing to commit")
+    return not all(plan.is_empty for plan in plans)

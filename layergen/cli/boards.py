@@ -26,6 +26,7 @@ def command(board: str | None, release: str | None, flow: Flow | None) -> None:
         rows = (
             (b.name, b.file.title, f"{b.releases[0].name} to {b.releases[-1].name}", ", ".join(b.flows))
             for b in boards()
+            if (not release or release_named(release) in b.releases) and (not flow or flow in b.flows)
         )
         show_table(("Board", "What it is", "Releases", "Flows"), rows)
     else:

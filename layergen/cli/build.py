@@ -7,6 +7,8 @@ from pathlib import Path
 
 import click
 
+from layergen.apply.jobs import applying
+from layergen.apply.planner import make_plan
 from layergen.apply.transaction import locked
 from layergen.build import builder_for
 from layergen.build.host import host_checks
@@ -16,6 +18,7 @@ from layergen.build.steps import Action, Builder, Step, Values
 from layergen.cli.apply import apply
 from layergen.cli.options import (
     Request,
+    force_option,
     ignore_option,
     optional_project,
     project_argument,
@@ -24,7 +27,7 @@ from layergen.cli.options import (
     stop_at_errors,
 )
 from layergen.cli.output import say, show_table, tell
-from layergen.cli.plans import tell_of_waiting
+from layergen.cli.plans import stop_at_conflicts, tell_of_waiting
 from layergen.diagnostics import short
 from layergen.lint.engine import in_order
 from layergen.lint.rendered import refusing_stand_ins
@@ -53,9 +56,12 @@ def tool_options(function: Callable[..., int | None]) -> Callable[..., int | Non
 
 
 @click.command("build")
+@force_option
 @ignore_option
 @tool_options
-def command(request: Request, project: Path | None, dry_run: bool, wrap: list[str], ignore: tuple[str, ...]) -> None:
+def command(
+    request: Request, project: Path | None, dry_run: bool, wrap: list[str], force: bool, ignore: tuple[str, ...]
+) -> None:
     """Apply the manifest, build and package the image, and check it.
 
     \b
@@ -64,23 +70,27 @@ def command(request: Request, project: Path | None, dry_run: bool, wrap: list[st
       layergen build --wrap 'docker exec petalinux-2020.2' ~/old-project
     """
     target = request.target((optional_project if dry_run else required_project)(project))
-    with applied_builder(target, wrap, dry_run, ignore) as (builder, applying):
-        make_images(builder, [applying, *builder.build()], dry_run)
+    with applied_builder(target, wrap, ignore, dry_run=dry_run, force=force) as (builder, apply_step):
+        make_images(builder, [apply_step, *builder.build()], dry_run)
 
 
 @contextmanager
 def applied_builder(
-    target: Target, wrap: Sequence[str], dry_run: bool, ignore: Sequence[str] = ()
+    target: Target, wrap: Sequence[str], ignore: Sequence[str], *, dry_run: bool, force: bool
 ) -> Iterator[tuple[Builder, Step]]:
     """A builder that has passed the preflight, and the step that applies the manifest and then holds the project."""
     layer = render(target)
     findings = in_order(finding for finding in preflight(target, layer) if finding.rule not in ignore)
     stop_at_errors(findings if dry_run else refusing_stand_ins(findings))
+    if dry_run and target.project:
+        stop_at_conflicts(
+            [make_plan(job.site, job.wanted, force=force) for job in applying(target, layer, target.project)]
+        )
     builder = builder_for(target, layer, wrap)
     with ExitStack() as stack:
 
         def apply_and_hold(values: Values) -> None:
-            apply(target, layer, "write")
+            apply(target, layer, "write", force=force)
             stack.enter_context(locked([builder.root], tell_of_waiting, to_write=False))
 
         yield builder, Action("apply the manifest to the project", apply_and_hold)

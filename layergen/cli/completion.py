@@ -51,6 +51,6 @@ def manifest_keys(*sections: str) -> Completer:
     return _offering(names)
 
 
-board_names = _offering(lambda ctx: (board.name for board in boards()))
+board_names = _offering(lambda ctx: (name for board in boards() for name in (board.name, *board.file.aliases)))
 release_names = _offering(lambda ctx: releases())
 rule_ids = _offering(lambda ctx: (*RULES, *NOTICES))

@@ -48,8 +48,10 @@ def command(
     """
     target, board = request.target(optional_project(None)), board_at(address, dry_run)
     is_overlay = name in target.manifest.overlays
-    if (timeout and not profile) or (arguments and not (run or profile)):
-        raise click.UsageError("--timeout goes with --profile, and arguments with --run or --profile.")
+    if timeout and not profile:
+        raise click.UsageError("--timeout goes with --profile.")
+    if arguments and not (run or profile):
+        raise click.UsageError("Arguments for the app go with --run or --profile.")
     if (run or profile) if is_overlay else sudo:
         raise click.UsageError("--run and --profile are for an app, and --sudo is for an overlay.")
     if is_overlay:

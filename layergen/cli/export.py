@@ -7,9 +7,9 @@ import click
 
 from layergen.apply.jobs import Job
 from layergen.apply.plan import Wanted
-from layergen.cli.options import PATH, Request, linted_layer, request_options
+from layergen.cli.options import PATH, Request, diff_option, linted_layer, request_options
 from layergen.cli.output import say, tell
-from layergen.cli.plans import settle
+from layergen.cli.plans import mode_of, settle
 from layergen.convert.export import kas_files, matrix
 from layergen.diagnostics import short
 from layergen.project.site import Site
@@ -19,8 +19,9 @@ from layergen.render import reject_faulty, render
 @click.command("export")
 @click.argument("what", type=click.Choice(["kas", "matrix"]))
 @click.option("-o", "--output", type=PATH, metavar="DIR", help="For the kas files. Default: kas, beside the manifest.")
+@diff_option
 @request_options
-def command(request: Request, what: str, output: Path | None) -> None:
+def command(request: Request, what: str, output: Path | None, dry_run: bool) -> None:
     """Hand the variants to kas or to a CI system.
 
     kas writes a file for each variant; matrix prints them as a job matrix.
@@ -42,6 +43,6 @@ def command(request: Request, what: str, output: Path | None) -> None:
         site.root / name: file
         for name, file in kas_files(target, linted_layer(target), manifest.with_name(target.layer_name)).items()
     }
-    settle([Job(site, Wanted(target.name, files))], "write")
+    settle([Job(site, Wanted(target.name, files))], mode_of(dry_run))
     tell("They use the layer that 'layergen generate' writes.")
     tell(f"Next: kas build YOUR-KAS-FILE.yml:{short(next(iter(files)))}")

@@ -26,10 +26,17 @@ from layergen.render import render
 @click.argument("source", metavar="PROJECT", type=PATH)
 @click.option("-o", "--output", type=PATH, metavar="DIR", default=".", help="Default: the current directory.")
 @click.option("--name", metavar="NAME", help="Default: that of the project's only packagegroup, else its folder's.")
+@click.option("--dry-run", is_flag=True, help="Write nothing; print the report and the manifest.")
 @board_option("Default: the project's.")
 @release_options("the project's")
 def command(
-    source: Path, output: Path, name: str | None, board: str | None, release: str | None, flow: Flow | None
+    source: Path,
+    output: Path,
+    name: str | None,
+    dry_run: bool,
+    board: str | None,
+    release: str | None,
+    flow: Flow | None,
 ) -> None:
     """Write a manifest from a PetaLinux project or a layer.
 
@@ -46,7 +53,11 @@ def command(
         raise BadInput(f"{short(output)} lies in what is to be imported, which stays as it is", "name another with -o")
     folder = Path(os.path.abspath(output))
     draft = import_from(origin, folder, name and checked_option("--name", lambda: valid_name(name)))
-    write_files(files_of(draft, board_text(board or "", origin.board, folder)))
+    files = files_of(draft, board_text(board or "", origin.board, folder))
+    if dry_run:
+        say("\n".join(os.fsdecode(file.new) for file in files[-2:] if isinstance(file.new, bytes)))
+        return
+    write_files(files)
     manifest = folder / FILE_NAME
     say(f"created  {short(manifest)}, with {counted(len(draft.inputs), 'file')} beside it")
     say(f"created  {short(folder / REPORT)}")

@@ -44,7 +44,7 @@ def _base_trees(ctx: click.Context, parameter: click.Parameter, paths: tuple[Pat
 @click.option("--strict", is_flag=True, help="Exit with 1 on warnings too.")
 @ignore_option
 @click.option("--fix", is_flag=True, help="Make the repairs that are certain.")
-@click.option("--diff", "only_diff", is_flag=True, help="Show those repairs, and write nothing.")
+@click.option("--diff", "--dry-run", "only_diff", is_flag=True, help="Show those repairs, and write nothing.")
 @click.option("--project", type=PATH, metavar="PROJECT", help="Resolve names against this project's layers.")
 @click.option(
     "--base-tree",

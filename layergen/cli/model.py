@@ -40,7 +40,7 @@ def command() -> None:
 def _examining(action: Callable[..., int]) -> Callable[..., int]:
     @click.argument("file", type=_FILE)
     @board_option("Take the accelerator of this board.")
-    @click.option("--dpu", metavar="ARCH_JSON|FINGERPRINT", help="The DPU of your design.")
+    @click.option("--dpu", type=click.Path(), metavar="ARCH_JSON|FINGERPRINT", help="The DPU of your design.")
     @click.option("--hal", type=click.Choice(HALS, case_sensitive=False), help="One HAL of NNAPI.")
     @functools.wraps(action)
     def examined(file: Path, board: str | None, dpu: str | None, hal: str | None, **options: Any) -> int:
@@ -50,10 +50,15 @@ def _examining(action: Callable[..., int]) -> Callable[..., int]:
         reading = file
         try:
             if dpu and not is_fingerprint(dpu):
+                if not Path(dpu).exists():
+                    hint = "give the design's arch.json, or the fingerprint that 'xdputil query' shows on the board"
+                    raise BadInput(f"--dpu: '{dpu}' is no file and no fingerprint", hint)
                 dpu = read_arch(reading := Path(dpu))
             graph, reports = examine(reading := file, min(kinds, default=None), dpu, [hal] if hal else HALS)
         except Unreadable as error:
             raise BadInput(f"{short(reading)} {error.message}", error.hint) from None
+        if graph.format == "xmodel" and not dpu:
+            tell("Without --dpu, the model's fingerprint is not compared with your design's.")
         return action(file, graph, reports, **options)
 
     return examined

@@ -37,9 +37,7 @@ def on_board_options(function: Callable[..., int | None]) -> Callable[..., int |
         click.option(
             "-e", "--env", "environment", metavar="NAME=VALUE", multiple=True, callback=_variables, help="For the app."
         ),
-        click.option(
-            "--dir", "place", metavar="DIR", help="On the board. Default: ~/layergen/NAME, or the firmware's."
-        ),
+        click.option("--dir", "place", metavar="DIR", help="On the board. Default for an app: ~/layergen/NAME."),
         sdk_option,
         click.option("--dry-run", is_flag=True, help="Run nothing; print the commands."),
     )
@@ -57,6 +55,8 @@ def app_named(name: str, target: Target, sdk: Path | None, place: str | None) ->
     apps = cmake_apps(target)
     if name in target.manifest.apps and name not in apps:
         raise BadInput(f"'{name}' is no CMake project in a folder, and only those can be built outside BitBake")
+    if name not in apps and name in target.manifest.overlays:
+        raise BadInput(f"'{name}' is an overlay, and only an app can be debugged")
     if name not in apps:
         known = [*apps, *target.manifest.overlays]
         raise BadInput(f"the manifest has no app '{name}'", suggest(name, known) if known else "")

@@ -55,7 +55,20 @@ manifest_option = click.option(
 force_option = click.option("--force", is_flag=True, help="Replace files that are in the way, and keep a copy of them.")
 diff_option = click.option("--dry-run", is_flag=True, help="Write nothing; show the diff.")
 check_option = click.option("--check", is_flag=True, help="Write nothing; exit with 1 if there is something to write.")
-project_argument = click.argument("project", type=PATH, required=False)
+
+
+def project_argument(function: Callable[..., int | None]) -> Callable[..., int | None]:
+    """lint has to take the project as an option, so the others take that too."""
+
+    @click.argument("project", type=PATH, required=False)
+    @click.option("--project", "named", type=PATH, metavar="PROJECT", help="The same as the argument.")
+    @functools.wraps(function)
+    def with_project(project: Path | None, named: Path | None, **rest: Any) -> int | None:
+        if project and named:
+            raise click.UsageError("Name the project once.")
+        return function(project=project or named, **rest)
+
+    return with_project
 
 
 def known_rule(id: str) -> str:
@@ -107,7 +120,7 @@ def request_options(function: Callable[..., int | None]) -> Callable[..., int | 
         metavar="NAME",
         multiple=True,
         shell_complete=manifest_keys("variants"),
-        help="Only this variant. May be repeated.",
+        help="Build or export only this variant; may be repeated. Under PetaLinux, the one to apply.",
     )
     @functools.wraps(function)
     def with_request(

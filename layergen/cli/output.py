@@ -69,6 +69,9 @@ def report_failure(error: Exception) -> int:
     if isinstance(error, OSError):
         place = f"{short(Path(error.filename))}: " if isinstance(error.filename, str | Path) else ""
         error = BadInput(f"{place}{error.strerror or error}")
+    if isinstance(error, click.ClickException):
+        command = error.ctx.command_path if isinstance(error, click.UsageError) and error.ctx else "layergen"
+        error = BadInput(error.format_message(), f"see '{command} --help'")
     if not isinstance(error, LayergenError):
         raise error
     tell_findings(error.findings)

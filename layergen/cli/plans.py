@@ -29,7 +29,7 @@ def settle(
         plans = [make_plan(job.site, job.wanted, force=force) for job in jobs]
         for job, plan in zip(jobs, plans, strict=True):
             tell_findings([*job.findings, *plan.findings])
-        _stop_at_conflicts(plans)
+        stop_at_conflicts(plans)
         if mode == "write" and before_writing:
             before_writing(plans)
         for plan in plans:
@@ -43,7 +43,7 @@ def tell_of_waiting(folder: Path) -> None:
     tell(f"waiting for another layergen in {short(folder)}")
 
 
-def _stop_at_conflicts(plans: Sequence[Plan]) -> None:
+def stop_at_conflicts(plans: Sequence[Plan]) -> None:
     conflicts = [(plan, conflict) for plan in plans for conflict in plan.conflicts]
     for plan, conflict in conflicts:
         show_finding(conflict.finding, err=True)

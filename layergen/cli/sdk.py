@@ -8,7 +8,7 @@ from layergen.apply.jobs import Job
 from layergen.apply.plan import Wanted
 from layergen.cli.build import applied_builder, run_steps, tool_options
 from layergen.cli.on_board import sdk_option
-from layergen.cli.options import Request, ignore_option, optional_project, required_project
+from layergen.cli.options import Request, force_option, ignore_option, optional_project, required_project
 from layergen.cli.output import tell
 from layergen.cli.plans import mode_of, settle
 from layergen.diagnostics import ToolFailed, short
@@ -22,6 +22,7 @@ from layergen.remote.toolchain import Toolchain, find_toolchain, sdk_folder
 @click.command("sdk")
 @sdk_option
 @click.option("--rebuild", is_flag=True, help="Build and install the image's SDK, though there is one.")
+@force_option
 @ignore_option
 @tool_options
 def command(
@@ -31,6 +32,7 @@ def command(
     wrap: list[str],
     sdk: Path | None,
     rebuild: bool,
+    force: bool,
     ignore: tuple[str, ...],
 ) -> None:
     """Get a cross toolchain, and set CMake apps up for it.
@@ -47,7 +49,7 @@ def command(
     if toolchain is None:
         if not dry_run:
             required_project(project)
-        with applied_builder(target, wrap, dry_run, ignore) as (builder, applying):
+        with applied_builder(target, wrap, ignore, dry_run=dry_run, force=force) as (builder, applying):
             run_steps(builder, [applying, *builder.sdk(sdk_folder(target))], dry_run)
         if dry_run:
             return
@@ -63,6 +65,8 @@ def _set_up_apps(target: Target, toolchain: Toolchain, dry_run: bool) -> None:
         tell("The manifest has no CMake app in a folder, so there is nothing to set up.")
     for name, folder in cmake_apps(target).items():
         files = editor_files(App(name, target, toolchain))
+        if dry_run:
+            tell(f"In {short(folder)}:")
         [plan] = settle([Job(Site.of_layer(folder), Wanted(f"sdk-{name}", files))], mode_of(dry_run))
         for path in files:
             if plan.site.key(path) not in plan.after.shared:

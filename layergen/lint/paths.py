@@ -77,7 +77,7 @@ class Linter:
             if accepted and accepted.isdisjoint(layer.series) and not _series_is_set_elsewhere(layer, project):
                 yield from layer_series.findings(layer, self._contexts_for(None, project, project.root)[-1])
         if others:
-            message = f"these layers were not linted: {', '.join(short(layer.root) for layer in others)}"
+            message = f"these layers were not linted: {', '.join(layer.root.name for layer in others)}"
             hint = f"for one of your own, run: layergen lint LAYER --project {shlex.quote(short(project.root))}"
             yield Finding(Location(project.root), "note", LAYERS_UNLINTED, message, hint)
 

@@ -96,7 +96,7 @@ def checked_option(option: str, check: Callable[[], T]) -> T:
 
 
 def board_named(text: str) -> Board:
-    return checked_option("--board", lambda: find_board(text, Path.cwd()))
+    return checked_option("board", lambda: find_board(text, Path.cwd()))
 
 
 def release_named(text: str) -> Release:

@@ -33,6 +33,5 @@ def read_model(path: Path) -> Graph:
 
 
 def needs_extra(error: ImportError) -> ToolFailed:
-    return ToolFailed(
-        f"models need the Python package {error.name}", "in layergen's clone, run: pip install '.[models]'"
-    )
+    package = "protobuf" if str(error.name).startswith("google") else error.name
+    return ToolFailed(f"models need the Python package {package}", "in layergen's clone, run: pip install '.[models]'")

@@ -67,7 +67,14 @@ def predict(graph: Graph, path: Path, accelerator: Accelerator, dpu: str | None)
             f"expect {len(hoped)} subgraphs on {accelerator.title}, which works well with {accelerator.most_subgraphs}:"
             f" the CPU runs {_listed(node for node in graph.nodes if verdicts[node].place == 'cpu')}"
         )
-        problems.append(("warning", "model-split", message, "'layergen model check' says why"))
+        problems.append(
+            (
+                "warning",
+                "model-split",
+                message,
+                "change those operators, as the table of 'layergen model check' advises",
+            )
+        )
     elif not hoped and accelerator.rules:
         problems.append(("warning", "model-split", f"nothing of it runs on {accelerator.title}", ""))
     title, note, advice = accelerator.title, accelerator.note, []

@@ -64,5 +64,7 @@ def _environment_of(folder: Path) -> dict[str, str]:
     pairs = (os.fsdecode(entry).partition("=") for entry in (dump.stdout.split(b"\0") if dump else ()))
     environment = {name: value for name, _, value in pairs if name and name not in _SHELLS_OWN}
     if not {"OECORE_NATIVE_SYSROOT", "SDKTARGETSYSROOT"} <= environment.keys():
-        raise BadInput(f"{short(folder)} holds no installed Yocto SDK", "that has an environment-setup-* script")
+        raise BadInput(
+            f"{short(folder)} holds no installed Yocto SDK", "name the folder that has its environment-setup-* script"
+        )
     return environment | {"PATH": environment["PATH"].removesuffix(os.defpath)}

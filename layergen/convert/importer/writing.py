@@ -50,7 +50,7 @@ _Dumper.add_representer(list, _Dumper.represent_list)
 
 
 def files_of(draft: Draft, board: str) -> list[Change]:
-    """`board` is as the manifest is to name it. The manifest comes last, so that it exists only with its inputs."""
+    """`board` is as the manifest is to name it. The report and the manifest come last."""
     folder = draft.folder
     files = {**draft.inputs, REPORT: _report(draft), FILE_NAME: "\n".join(_manifest(draft, board))}
     if os.path.lexists(folder) and not folder.is_dir():

@@ -90,10 +90,11 @@ def unknown_class(recipe: Recipe, context: Context) -> Iterator[Hit]:
         if names and name not in names.classes:
             hint = f"inherit {instead}" if instead else _nearest(name, names.classes)
             yield Hit(place, f"no layer has the class {name}", hint, repair=repair)
-        elif instead and not names and name not in Names(context.own_layers).classes:
+        elif instead is not None and not names and name not in Names(context.own_layers).classes:
             # A layer that is not in sight may carry one of the core's old classes on.
             severity: Severity = "error" if name.startswith(("fpga", "dfx")) else "warning"
-            yield Hit(place, f"{context.release.name} has no class {name}", f"inherit {instead}", severity, repair)
+            hint = f"inherit {instead}" if instead else ""
+            yield Hit(place, f"{context.release.name} has no class {name}", hint, severity, repair)
 
 
 @rule("unknown-include", Source, fix="correct the path, or add the layer that has the file")
