@@ -151,6 +151,21 @@ def test_settings_keep_their_meaning(layergen, text, conf):
     layergen("generate").expect(0)
 
 
+def test_a_package_that_the_project_removes_again_stays_out(layergen):
+    project = hand_made.project(files={"conf/petalinuxbsp.conf": 'IMAGE_INSTALL_remove = "can-utils"\n'})
+    keys, report = imported(layergen, project)
+    assert "can-utils" not in keys["packages"] and "can-utils" in left_out(report)
+    assert keys["conf"] == {"remove": {"IMAGE_INSTALL": "can-utils"}}
+
+
+def test_a_layer_that_is_a_link_counts_as_part_of_the_project(layergen):
+    project = hand_made.project()
+    (project / LAYER).rename("elsewhere")
+    (project / LAYER).symlink_to(Path("elsewhere").absolute())
+    layergen("import", project, "-o", "elsewhere/new").expect(2, "lies in what is to be imported")
+    assert "To look at" not in imported(layergen, project)[1]
+
+
 def test_other_ways_into_the_image_and_a_line_that_bitbake_rejects(layergen):
     files = {
         "conf/petalinuxbsp.conf": 'IMAGE_INSTALL_append += "htop"\nEXTRA_IMAGE_FEATURES += "dbg-pkgs"\nA = 1\n',
@@ -168,6 +183,7 @@ def test_other_ways_into_the_image_and_a_line_that_bitbake_rejects(layergen):
         (OVERLAY, "do_install_append() {\n :\n}\n"),
         (OVERLAY, 'RDEPENDS_${PN} += "bash"\n'),
         (OVERLAY, 'SRC_URI += "file://accel.json"\n'),
+        (OVERLAY, 'SRC_URI += "file://inc/rates.h"\n'),
         (OVERLAY, 'LICENSE = "Acme-EULA"\n'),
         (GROUP, 'RDEPENDS_${PN}_append_zynqmp = " nano"\n'),
         (GROUP, 'OUR_PACKAGES += "${@chosen(d)}"\n'),

@@ -49,7 +49,7 @@ def command(
       layergen import meta-ours --board genio-700 -o ours
     """
     origin = find_origin(source, Choices(board, release, flow))
-    if output.resolve().is_relative_to(origin.root.resolve()):
+    if origin.holds(output):
         raise BadInput(f"{short(output)} lies in what is to be imported, which stays as it is", "name another with -o")
     folder = Path(os.path.abspath(output))
     draft = import_from(origin, folder, name and checked_option("--name", lambda: valid_name(name)))

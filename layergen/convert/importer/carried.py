@@ -77,8 +77,8 @@ def finish(draft: Draft) -> None:
             place = homes.get(folder, Path()) / path.relative_to(folder)
             draft.add_input(f"{FOLDER}/{place}", draft.rewritten.get(path, path))
             draft.take(path, FOLDER if place == inside else f"{FOLDER}, moved to {homes[folder]}")
-            if not (real := path.resolve()).is_relative_to(draft.origin.root.resolve()):
-                draft.warn(Location(path), f"this leads to {real}, which was copied", "check that it is meant")
+            if not draft.origin.holds(path):
+                draft.warn(Location(path), f"this leads to {path.resolve()}, now copied", "check that it is meant")
     if any(name.startswith(f"{FOLDER}/") for name in draft.inputs):
         draft.keys[FOLDER] = FOLDER
 

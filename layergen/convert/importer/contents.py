@@ -25,14 +25,13 @@ def settle(draft: Draft) -> None:
     if main := _main_group(groups, enabled, draft.name):
         group = groups.pop(main)
         draft.name, enabled = main, [*group.get("packages", ()), *enabled]
-        draft.keys |= {key: group[key] for key in group.keys() & {"description"}}
+        draft.keys["description"] = group.get("description")
     draft.name = _unused_name(draft)
     for name, entry in entries.items():
         if name not in enabled:
             entry["install"] = False
-    draft.keys["packages"] = sorted(
-        (name for name in enabled if name not in entries), key=stock().packages.__contains__
-    )
+    packages = (name for name in enabled if name not in entries)
+    draft.keys["packages"] = sorted(packages, key=lambda name: name in stock().packages)
     for section in (draft.keys, *groups.values()):
         section |= _bundled(list(dict.fromkeys(section.pop("packages", ()))), draft)
 
@@ -46,9 +45,9 @@ def _main_group(groups: dict[str, dict[str, Any]], enabled: Sequence[str], name:
 def _unused_name(draft: Draft) -> str:
     """The manifest's own group must not take the name of one in the project."""
     name = draft.name or slug(draft.origin.root.name.removeprefix("meta-"))
-    recipes = {*map(recipe_name, draft.open_files), *map(group_name, draft.section("packagegroups"))}
-    is_the_main_group = name == draft.name and group_name(name) not in recipes
-    return name if is_the_main_group or group_name(name) not in {*recipes, *draft.enabled} else f"{name}-image"
+    taken = {*map(recipe_name, draft.open_files), *map(group_name, draft.section("packagegroups"))}
+    taken.update(() if draft.name else draft.enabled)
+    return f"{name}-image" if group_name(name) in taken else name
 
 
 def _bundled(packages: list[str], draft: Draft) -> dict[str, list[str]]:

@@ -16,6 +16,7 @@ from layergen.diagnostics import Finding, Location
 from layergen.document import Section
 
 PETALINUXS = "PetaLinux's own, which a new project brings and a Yocto build does not need"
+DECLARATIONS = "layergen declares the manifest's packages itself"
 
 
 @dataclass

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from layergen.catalog.petalinux import is_one_of, stock
-from layergen.convert.importer.draft import Draft, fits
+from layergen.convert.importer.draft import DECLARATIONS, Draft, fits
 from layergen.diagnostics import Location
 from layergen.manifest.model import Image, Packagegroup
 from layergen.manifest.system import Kernel, PetaLinux
@@ -23,7 +23,7 @@ def read(draft: Draft) -> None:
         _read_selection(project, draft)
         _read_system(project, draft)
     if declarations in draft.open_files:
-        draft.leave(declarations, "layergen declares the manifest's packages itself")
+        draft.leave(declarations, DECLARATIONS)
         for entry in read_entries(declarations):
             if entry.symbol not in draft.enabled:
                 draft.leave(entry.symbol, "declared in user-rootfsconfig, but not enabled")

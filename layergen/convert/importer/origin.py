@@ -37,6 +37,10 @@ class Origin:
     flow: Flow
     doubts: tuple[Finding, ...]
 
+    def holds(self, path: Path) -> bool:
+        """Once links are followed. The layer itself may be one."""
+        return any(path.resolve().is_relative_to(top.resolve()) for top in (self.root, self.layer.root))
+
     @property
     def is_petalinuxs(self) -> bool:
         return self.project is not None or _is_meta_user(self.layer)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from pathlib import Path
 from typing import Any
 
 from layergen.bitbake.recipe import Recipe
@@ -19,6 +18,7 @@ _REPLACED = {
     *("SUMMARY", "DESCRIPTION", "SECTION", "HOMEPAGE", "AUTHOR", "PR", "PV", "LICENSE", "LIC_FILES_CHKSUM"),
     *("COMPATIBLE_MACHINE", "PACKAGE_ARCH", "FPGA_MNGR_RECONFIG_ENABLE"),
 }
+_IDLE = {("S", "${WORKDIR}"), ("FILESEXTRAPATHS", "${THISDIR}/files:")}
 _GROUP_KEYS = {"RDEPENDS": "packages", "RRECOMMENDS": "recommends"}
 
 
@@ -45,18 +45,15 @@ def _says_only(recipe: Recipe, meant: set[str]) -> bool:
     for _ in recipe.settings:
         values = " ".join(setting.statement.value for setting in recipe.settings if setting.name.base in names)
         names.update(re.findall(r"\$\{(\w+)\}", values))
-    return all(
-        setting.name.base in _REPLACED
-        or (setting.statement.name, setting.statement.value) == ("S", "${WORKDIR}")
-        or (setting.name.base, setting.statement.value) == ("FILESEXTRAPATHS", "${THISDIR}/files:")
-        or (
-            setting.name.base in names
-            and [recipe.expand(name) for name in setting.name.overrides]
-            == [recipe.name] * (setting.name.base in _GROUP_KEYS)
-            and is_literal(recipe.expand(setting.statement.value))
-        )
-        for setting in recipe.settings
-    )
+    for setting in recipe.settings:
+        name, value = setting.name, setting.statement.value
+        if name.base in _REPLACED or (name.base, value) in _IDLE:
+            continue
+        package = [recipe.name] if name.base in _GROUP_KEYS else []
+        is_certain = list(map(recipe.expand, name.overrides)) == package and is_literal(recipe.expand(value))
+        if name.base not in names or not is_certain:
+            return False
+    return True
 
 
 def _take(recipe: Recipe, key: str, draft: Draft, kept: tuple[str, ...]) -> None:
@@ -89,7 +86,7 @@ def _read_overlay(overlay: OverlayRecipe, draft: Draft) -> None:
         return
     keys: dict[str, Any] = {}
     for key, entries in inputs.items():
-        paths = [f"overlays/{recipe.name}/{Path(entry.name).name}" for entry in entries]
+        paths = [f"overlays/{recipe.name}/{entry.name}" for entry in entries]
         keys[key] = paths if key == "includes" else paths[0]
         for path, entry in zip(paths, entries, strict=True):
             if entry.path:
@@ -116,17 +113,16 @@ def _inputs_by_key(overlay: OverlayRecipe) -> dict[str, list[Input]] | None:
         "shell_json": [entry for entry in overlay.inputs if entry.name == "shell.json"],
     }
     inputs = single | {"includes": [entry for entry in overlay.ending(".dtsi", ".h") if entry not in top]}
-    is_plain = all(";" not in word.text for word in overlay.recipe.words("SRC_URI"))
-    are_files = all(entry.path is None or entry.path.is_file() for entry in overlay.inputs)
-    are_files &= all(overlay.recipe.has_one_source(entry.name) for entry in overlay.inputs)
-    names = {Path(entry.name).name for entries in inputs.values() for entry in entries}
-    if is_plain and are_files and single["bitstream"] and len(names) == len(overlay.inputs):
-        return (
-            {key: entries for key, entries in inputs.items() if entries}
-            if max(map(len, single.values())) == 1
-            else None
-        )
-    return None
+    keyed = sum(map(len, inputs.values())) == len(overlay.inputs) and max(map(len, single.values())) == 1
+    has_parameters = any(";" in word.text for word in overlay.recipe.words("SRC_URI"))
+    are_plain = all(_is_plain_file(entry, overlay.recipe) for entry in overlay.inputs)
+    if not (single["bitstream"] and keyed and are_plain) or has_parameters:
+        return None
+    return {key: entries for key, entries in inputs.items() if entries}
+
+
+def _is_plain_file(entry: Input, recipe: Recipe) -> bool:
+    return "/" not in entry.name and recipe.has_one_source(entry.name) and (entry.path is None or entry.path.is_file())
 
 
 def _license(recipe: Recipe) -> str | None:

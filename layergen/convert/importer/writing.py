@@ -16,6 +16,7 @@ from layergen.catalog.petalinux import stock
 from layergen.convert.importer.draft import Draft
 from layergen.diagnostics import BadInput, short
 from layergen.manifest.load import FILE_NAME, manifest_in
+from layergen.manifest.model import FORMAT
 from layergen.render.sources import is_executable
 
 REPORT = "import-report.md"
@@ -86,21 +87,15 @@ def _manifest(draft: Draft, board: str) -> Iterator[str]:
     origin, keys = draft.origin, _tidied(draft.keys)
     if features := keys.get("image", {}).get("features"):
         keys["image"]["features"] = list(dict.fromkeys(features))
-    head = {"version": 1, "name": draft.name, "board": board, "release": origin.release.name, "flow": origin.flow}
-    yield (
-        _commented(f"Imported from a {'project' if origin.project else 'layer'} for {origin.made_for.name}.")
-        + _commented(
-            f"To move it, change 'release' or 'flow' and run 'layergen lint'. {REPORT} lists what is left out."
-        )
-        + _dumped(head | {key: keys[key] for key in ("description", "license") if key in keys})
-    )
+    head = {"version": FORMAT, "name": draft.name, "board": board, "release": origin.release.name, "flow": origin.flow}
+    story = f"Imported from a {'project' if origin.project else 'layer'} for {origin.made_for.name}."
+    advice = f"To move it, change 'release' or 'flow' and run 'layergen lint'. {REPORT} lists what is left out."
+    head |= {key: keys[key] for key in ("description", "license") if key in keys}
+    yield _commented(story) + _commented(advice) + _dumped(head)
+    defaults = [name for name in keys.get("packages", ()) if origin.project and name in stock().packages]
     for key, comment in _SECTIONS.items():
         text = _dumped({key: keys[key]}) if key in keys else ""
-        if (
-            key == "packages"
-            and origin.project
-            and (defaults := [n for n in keys.get(key, ()) if n in stock().packages])
-        ):
+        if key == "packages" and defaults:
             comment += f" Those from {defaults[0]} on are PetaLinux's defaults: drop what you do not use."
         if key == "overlays" and draft.incomplete_overlays:
             comment += " Those that are commented out lack a file."
