@@ -136,6 +136,7 @@ CONFIG_ADD_USERS_TO_SUDOERS="petalinux"
         ),
         ('IMAGE_FSTYPES = "ext4"', {"raw": ['IMAGE_FSTYPES = "ext4"']}),
         ('A = "1"\nB = "M\udcfcller"', {"set": {"A": "1"}}),
+        ('A += " \\\n    a \\\n    b \\\n"', {"append": {"A": "a b"}}),
         ('SRCREV_uboot = "abc"', {"set": {"SRCREV_uboot": "abc"}}),
         ('A_append = "-glued"\nB_prepend = "a \\\n b "', {"raw": ['A:append = "-glued"', 'B:prepend = "a \\', ' b "']}),
         ('A += "lost"\nA = "1"', {"raw": ['A += "lost"', 'A = "1"']}),

@@ -59,6 +59,14 @@ def test_packages_that_a_release_lacks(layergen, package, release, hint):
     assert [finding.partition("; ")[2] for finding in findings(layergen)] == [hint] * bool(hint)
 
 
+def test_the_catalog_is_heard_where_the_index_only_guesses(layergen):
+    build = projects.yocto(series="langdale", amd="2023.2")
+    guessed = 'python () {\n    d.appendVar("PACKAGES", " " + name("python"))\n}\n'
+    write("poky/meta/recipes-a/boost/boost.bb", guessed)
+    manifest("packages: python")
+    layergen("lint", "--project", build).expect(0, "have no python", "use python3")
+
+
 def test_fix_brings_along_what_a_release_only_renamed(layergen):
     checksum = "file://${COMMON_LICENSE_DIR}/GPL-2.0;md5=801f80980d171dd6425610833a22dbe6"
     old = f'LIC_FILES_CHKSUM = "{checksum}"\nPACKAGE_ARCH = "${{BOARDVARIANT_ARCH}}"\ninherit fpgamanager_custom\n'

@@ -18,11 +18,12 @@ classes:
   dfx_dtg_zynq_full: {since: 2023.2, instead: fpgamanager_dtg}
   dfx_dtg_zynqmp_full: {since: 2023.2, instead: fpgamanager_dtg}
 
-# Each also stands for its -dev and -dbg packages. A name goes before a pattern.
+# Each also stands for its -dev and -dbg packages. A name goes before a pattern, and a pattern before later ones.
 packages:
   python: {until: 2021.2, instead: python3}
+  python-xcbgen*: {}
+  python-pygps*: {}
   python-*: {until: 2021.2, instead: the python3- package of that name}
-  python-xcbgen: {}
   packagegroup-petalinux-xrt: {until: 2020.2, instead: the bundle xrt}
   ap1302-ar1335-single-firmware: {until: 2021.2, instead: the bundle ar1335-camera}
   accelize-repo: {until: 2021.2}

@@ -85,9 +85,6 @@ class DiskLayer:
                 return True
         return False
 
-    def has_recipe(self, name: str) -> bool:
-        return any(recipe_name(path) == name for path in self.recipes())
-
     def recipes(self, suffix: str = ".bb") -> Iterator[Path]:
         """Looks only where BBFILES points: a layer may hold thousands of source files."""
         for pattern in dict.fromkeys(self.patterns):

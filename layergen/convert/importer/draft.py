@@ -14,6 +14,7 @@ from layergen.bitbake.recipe import Recipe
 from layergen.convert.importer.origin import Origin
 from layergen.diagnostics import Finding, Location
 from layergen.document import Section
+from layergen.lint.engine import RECIPE_SUFFIXES
 
 PETALINUXS = "PetaLinux's own, which a new project brings and a Yocto build does not need"
 DECLARATIONS = "layergen declares the manifest's packages itself"
@@ -41,6 +42,7 @@ class Draft:
     left_out: dict[str, list[str]] = field(default_factory=dict)
     """By the reason."""
     warnings: list[Finding] = field(default_factory=list)
+    _recipes: dict[Path, Recipe] = field(default_factory=dict)
 
     def section(self, *keys: str) -> dict[str, Any]:
         section = self.keys
@@ -76,9 +78,11 @@ class Draft:
         return os.path.relpath(place.path, base) + (f":{place.line}" if place.line else "")
 
     def open_recipes(self) -> list[Recipe]:
-        layer, colons = self.origin.layer, self.origin.made_for.colons
-        paths = (path for path in self.open_files if path.suffix in (".bb", ".bbappend"))
-        return [Recipe(path, [layer.root], colons=colons) for path in paths]
+        paths = [path for path in self.open_files if path.suffix in RECIPE_SUFFIXES]
+        for path in paths:
+            if path not in self._recipes:
+                self._recipes[path] = Recipe(path, [self.origin.layer.root], colons=self.origin.made_for.colons)
+        return [self._recipes[path] for path in paths]
 
     def _settled(self, what: Path | Location | str) -> str:
         if isinstance(what, str):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from layergen.bitbake.overrides import renamed, split_name, to_colons
 from layergen.bitbake.syntax import Statement
-from layergen.bitbake.variables import Setting, is_literal
+from layergen.bitbake.variables import Setting, is_literal, split_words
 from layergen.convert.importer.draft import Draft, fits
 from layergen.lint.renaming import is_override
 from layergen.lint.variables import CORE_NAMES
@@ -84,5 +84,6 @@ def _add_to_conf(setting: Setting, kind: str, draft: Draft) -> str:
         draft.extend("conf.raw", setting.statement.lines)
         return "conf.raw"
     section = draft.section("conf", kind)
+    value = " ".join(split_words(value)) if adds_up and len(setting.statement.lines) > 1 else value
     section[name] = f"{section.get(name, '')} {value.strip()}".strip() if adds_up else value
     return f"conf.{kind}"

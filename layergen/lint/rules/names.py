@@ -29,7 +29,8 @@ def check_package(name: str, place: Location, names: Names | None, context: Cont
     advice = package_advice(name, context.release)
     if names and not names.has_package(name):
         yield Hit(place, f"nothing provides the package '{name}'", advice or _nearest(name, names.packages))
-    elif advice and not names and not any(layer.has_recipe(main_package(name)) for layer in context.own_layers):
+    # The index takes any name that Python might make, so the catalog may know better.
+    elif advice and main_package(name) not in (names or Names(context.own_layers)).recipes:
         yield Hit(place, f"AMD's layers of {context.release.name} have no {name}", advice, "warning")
 
 
@@ -38,8 +39,8 @@ def unknown_package(recipe: Recipe, context: Context) -> Iterator[Hit]:
     """No layer of the build provides this package or recipe.
 
     BitBake finds that only after it has parsed every recipe: "Nothing RPROVIDES". RDEPENDS and
-    IMAGE_INSTALL take the names of packages, DEPENDS those of recipes. Without the layers, only names that
-    the catalog knows to be gone are reported, as warnings.
+    IMAGE_INSTALL take the names of packages, DEPENDS those of recipes. Names that the catalog knows
+    to be gone are reported without the layers too, as warnings.
     """
     names = context.names_for(recipe.path)
     # A recipe that is meant for other machines or distros may name what only they have.
