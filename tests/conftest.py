@@ -2,7 +2,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from layergen.cli import main
-from tests.support.cli import Result
+from tests.support import projects
+from tests.support.cli import OVERLAY, Result, manifest
 from tests.support.tools import Host
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, suppress_health_check=HealthCheck)
@@ -41,3 +42,10 @@ def layergen(capsys):
 @pytest.fixture
 def host(monkeypatch):
     return Host(monkeypatch)
+
+
+@pytest.fixture
+def project():
+    """A PetaLinux project, beside a manifest with an overlay."""
+    manifest(OVERLAY)
+    return projects.petalinux()

@@ -7,18 +7,8 @@ from pathlib import Path
 import pytest
 
 from tests.support import bitbake, projects
-from tests.support.cli import OVERLAY, manifest, snapshot, write
-from tests.support.projects import BSP_CONF, DECLARED, ROOTFS
-
-LAYER = "project-spec/meta-user"
-RECIPE = f"{LAYER}/recipes-layergen/accel/accel.bb"
-RECORD = f"{LAYER}/.layergen/demo.json"
-
-
-@pytest.fixture
-def project():
-    manifest(OVERLAY)
-    return projects.petalinux()
+from tests.support.cli import manifest, snapshot, write
+from tests.support.projects import BSP_CONF, DECLARED, LAYER, RECIPE, RECORD, ROOTFS
 
 
 def test_what_lands_in_a_petalinux_project_and_leaves_it_again(layergen, project):

@@ -6,16 +6,7 @@ import pytest
 
 from tests.support import projects
 from tests.support.cli import OVERLAY, manifest, snapshot, write
-
-LAYER = "project-spec/meta-user"
-RECIPE = f"{LAYER}/recipes-layergen/accel/accel.bb"
-RECORD = f"{LAYER}/.layergen/demo.json"
-
-
-@pytest.fixture
-def project():
-    manifest(OVERLAY)
-    return projects.petalinux()
+from tests.support.projects import LAYER, RECIPE, RECORD
 
 
 def test_two_manifests_cannot_own_one_file_even_by_force(layergen, project):

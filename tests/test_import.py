@@ -9,8 +9,7 @@ import yaml
 
 from tests.support import fpga, hand_made, projects
 from tests.support.cli import snapshot, write, write_tree
-from tests.support.hand_made import LAYER
-from tests.support.projects import BSP_CONF, CONFIG, DECLARED, ROOTFS
+from tests.support.projects import BSP_CONF, CONFIG, DECLARED, LAYER, ROOTFS
 
 OVERLAY = "recipes-apps/kv260-ml-accel/kv260-ml-accel.bb"
 GROUP = "recipes-core/packagegroups/packagegroup-kv260-ml-accel.bb"

@@ -7,8 +7,7 @@ import pytest
 
 from tests.support import hand_made, projects
 from tests.support.cli import manifest, snapshot, write, write_tree
-from tests.support.hand_made import LAYER
-from tests.support.projects import ROOTFS
+from tests.support.projects import LAYER, ROOTFS
 
 PATCH = "Upstream-Status: Pending\n---\n--- a/x\n+++ b/x\n"
 KERNEL = "recipes-kernel/linux/linux-xlnx_%.bbappend"

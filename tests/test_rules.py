@@ -10,9 +10,8 @@ import pytest
 from layergen.lint.rules import RULES
 from tests.support import fpga, projects
 from tests.support.cli import write, write_tree
-from tests.support.projects import BSP_CONF, CONFIG, DECLARED, ROOTFS
+from tests.support.projects import BSP_CONF, CONFIG, DECLARED, LAYER, ROOTFS
 
-LAYER = "project-spec/meta-user"
 FOLDER = f"{LAYER}/recipes-apps/demo"
 RECIPE, APPEND, LAYER_CONF = f"{FOLDER}/demo.bb", f"{FOLDER}/nano_%.bbappend", f"{LAYER}/conf/layer.conf"
 CLOSED = 'LICENSE = "CLOSED"\n'

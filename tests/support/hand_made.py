@@ -2,9 +2,8 @@
 
 from tests.support import fpga, projects
 from tests.support.cli import write_tree
-from tests.support.projects import BSP_CONF, CONFIG, DECLARED, ROOTFS
+from tests.support.projects import BSP_CONF, CONFIG, DECLARED, LAYER, ROOTFS
 
-LAYER = "project-spec/meta-user"
 PACKAGES = """
     ap1302-ar1335-single-firmware dnf e2fsprogs-resize2fs parted resize-part packagegroup-petalinux-vitisai
     packagegroup-petalinux-vitisai-dev packagegroup-petalinux-gstreamer cmake libgcc gcc-symlinks g++-symlinks binutils

@@ -5,6 +5,10 @@ from pathlib import Path
 from layergen.catalog.releases import releases
 from tests.support.cli import write, write_tree
 
+LAYER = "project-spec/meta-user"
+# Of the manifest that the fixture `project` comes with.
+RECIPE = f"{LAYER}/recipes-layergen/accel/accel.bb"
+RECORD = f"{LAYER}/.layergen/demo.json"
 BSP_CONF = "project-spec/meta-user/conf/petalinuxbsp.conf"
 DECLARED = "project-spec/meta-user/conf/user-rootfsconfig"
 ROOTFS = "project-spec/configs/rootfs_config"
