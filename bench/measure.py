@@ -2,16 +2,23 @@
 
 from __future__ import annotations
 
-import os
 import statistics
 import subprocess
 import sys
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 Command = Sequence[str | Path]
+
+# A child's peak memory starts at its parent's, so the parent has to be small.
+_LAUNCHER = """
+import os, sys, time
+quiet = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_WRONLY, 0) for stream in (1, 2)]
+start = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ, file_actions=quiet), 0)
+print(os.waitstatus_to_exitcode(status), time.perf_counter() - start, usage.ru_maxrss)
+"""
 
 
 @dataclass(frozen=True)
@@ -37,13 +44,11 @@ def tool(name: str) -> Path:
 
 
 def run(command: Command, accept: Sequence[int] = (0,)) -> Cost:
-    start = time.perf_counter()
-    child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    child.returncode = os.waitstatus_to_exitcode(status)
-    if child.returncode not in accept:
-        raise SystemExit(f"{' '.join(map(str, command))} exited with {child.returncode}")
-    return Cost(time.perf_counter() - start, usage.ru_maxrss / 1024)
+    answer = subprocess.run([sys.executable, "-S", "-c", _LAUNCHER, *command], capture_output=True, check=True)
+    status, seconds, kilobytes = map(float, answer.stdout.split())
+    if status not in accept:
+        raise SystemExit(f"{' '.join(map(str, command))} exited with {status:.0f}")
+    return Cost(seconds, kilobytes / 1024)
 
 
 def side_by_side(*runs: Callable[[], Cost], rounds: int = 7) -> list[Cost]:
