@@ -111,6 +111,13 @@ def test_entries_are_known_again_after_the_vendors_tools_rewrote_the_files(layer
     assert (project / BSP_CONF).read_text().endswith('= "1"\nIMAGE_BOOT_FILES:zynqmp = "Image"\n')
 
 
+def test_a_line_end_that_kconfig_gave_the_last_line_is_no_drift(layergen, project):
+    write(project / ROOTFS, "CONFIG_zip=y")
+    layergen("apply", project).expect(0)
+    write(project / ROOTFS, "CONFIG_packagegroup-demo=y\nCONFIG_zip=y\n")
+    layergen("apply", project, "--check").expect(0)
+
+
 def test_an_entry_that_the_user_had_before_stays(layergen, project):
     write(project / DECLARED, "CONFIG_packagegroup-demo\n")
     write(project / ROOTFS, "CONFIG_packagegroup-demo=y\n")

@@ -49,11 +49,12 @@ class Edit:
         lines = _Lines(self.file, data or b"")
         known = [self.own, *self.peers]
         result = Edited(None, EditedFile(created=data is None or any(state.created for state in known)))
-        for key, claim in self.own.lines.items():
-            if key not in self.wanted and not any(key in peer.lines for peer in self.peers):
-                lines.take_back(key, claim)
+        kept = {*self.wanted, *(key for peer in self.peers for key in peer.lines)}
+        leaving = {key: claim for key, claim in self.own.lines.items() if key not in kept}
+        for key, claim in leaving.items():
+            lines.take_back(key, claim)
         unterminated = next((state.unterminated for state in known if state.unterminated), None)
-        if self.own.lines and lines.last_digest() == unterminated:
+        if leaving and lines.last_digest() == unterminated:
             lines.unterminate()
         for key, text in self.wanted.items():
             earlier = next((state.lines[key] for state in known if key in state.lines), None)
