@@ -7,7 +7,8 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from layergen.apply.plan import Wanted
+from layergen.apply.plan import Plan, Wanted
+from layergen.apply.planner import make_plan
 from layergen.bitbake.syntax import read_text
 from layergen.diagnostics import BadInput, Finding, Location, short
 from layergen.manifest.target import Target
@@ -30,6 +31,9 @@ class Job:
     def lock(self) -> Path:
         """A stand-alone layer's folder may not exist yet, so its parent stands in."""
         return self.site.root if self.site.shared_files else self.site.root.parent
+
+    def plan(self, *, force: bool = False) -> Plan:
+        return make_plan(self.site, self.wanted, force=force)
 
 
 def generating(target: Target, layer: Layer, folder: Path) -> Job:

@@ -146,7 +146,7 @@ class Recipe:
                 setting = Setting(path, statement, split_name(statement.name, colons=self._colons))
                 self.settings.append(setting)
                 self._variables.assign(setting)
-            elif statement.kind == "directive" and statement.name in ("include", "require"):
+            elif statement.is_include:
                 for name in self._variables.expand(statement.value).split():
                     found = find_include(name, path, self._search_path)
                     if found and found.resolve() not in (chain := (*including, path.resolve())):

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Literal
 
 Kind = Literal["assignment", "function", "directive"]
+RECIPE_SUFFIXES = (".bb", ".bbappend")
 
 _NAME = r"[-A-Za-z0-9_+.${}/~]"
 _FLAG = r"[-A-Za-z0-9_+.]"
@@ -55,6 +56,10 @@ class Statement:
     lines: tuple[str, ...]
     operator: str = ""
     flag: str = ""
+
+    @property
+    def is_include(self) -> bool:
+        return self.kind == "directive" and self.name in ("include", "require")
 
     def line_of(self, word: str) -> int:
         """The line that holds a word of the value."""
@@ -165,7 +170,7 @@ class _Parser:
             yield self._made("assignment", target["name"], value, target["operator"], target["flag"] or "")
         elif directive := self._directive(text, _CONF_DIRECTIVES | ({"addpylib": r".+\s+.+"} if self.conf else {})):
             yield directive
-            names = directive.value.split() if directive.name in ("include", "require") and "${" not in text else ()
+            names = directive.value.split() if directive.is_include and "${" not in text else ()
             for name in (name for name in names if not name.endswith(_PARSED)):
                 yield Fault(self.start + 1, f"BitBake cannot include {name}", "its name must end in .inc or .conf")
         else:

@@ -15,7 +15,7 @@ from layergen.bitbake.overrides import Name, split_name
 from layergen.bitbake.syntax import Statement, parse_file
 from layergen.diagnostics import Location
 
-_REFERENCE = re.compile(r"\$\{([-\w+./~:]+)\}")
+REFERENCE = re.compile(r"\$\{([-\w+./~:]+)\}")
 # How many vendors' bblayers.conf finds its own checkout.
 _BESIDE_FILE = re.compile(
     r"\$\{@os\.path\.abspath\(os\.path\.dirname\(d\.getVar\('FILE'(?:, *True)?\)\) *\+ *'([./]*)'\)\}"
@@ -72,7 +72,7 @@ class Variables:
         for statement in parse_file(path).statements:
             if statement.kind == "assignment" and not statement.flag:
                 self.assign(Setting(path, statement, split_name(statement.name, colons=":" in statement.name)))
-            elif statement.kind == "directive" and statement.name in ("include", "require"):
+            elif statement.is_include:
                 for name in self.expand(statement.value).split():
                     if self._skip and name.startswith(self._skip):
                         self.skipped_at = len(self.settings)
@@ -135,7 +135,7 @@ class Variables:
             room -= len(value)
             return value
 
-        return _REFERENCE.sub(value_of, text)
+        return REFERENCE.sub(value_of, text)
 
     def _unexpanded(self, name: str) -> str | None:
         value = self._values.get(name, self._weak.get(name))

@@ -8,7 +8,6 @@ from pathlib import Path
 import click
 
 from layergen.apply.jobs import applying
-from layergen.apply.planner import make_plan
 from layergen.apply.transaction import locked
 from layergen.build import builder_for
 from layergen.build.host import host_checks
@@ -83,9 +82,7 @@ def applied_builder(
     findings = in_order(finding for finding in preflight(target, layer) if finding.rule not in ignore)
     stop_at_errors(findings if dry_run else refusing_stand_ins(findings))
     if dry_run and target.project:
-        stop_at_conflicts(
-            [make_plan(job.site, job.wanted, force=force) for job in applying(target, layer, target.project)]
-        )
+        stop_at_conflicts([job.plan(force=force) for job in applying(target, layer, target.project)])
     builder = builder_for(target, layer, wrap)
     with ExitStack() as stack:
 

@@ -12,7 +12,7 @@ from layergen.cli.options import PATH, Request, board_option, release_options
 from layergen.cli.output import say, tell, tell_findings
 from layergen.convert.importer import import_from
 from layergen.convert.importer.origin import find_origin
-from layergen.convert.importer.writing import REPORT, files_of, listed
+from layergen.convert.importer.writing import REPORT, files_to_write, listed
 from layergen.convert.init import board_text
 from layergen.diagnostics import BadInput, Finding, count_of, counted, short
 from layergen.lint.rendered import lint_rendered
@@ -53,7 +53,7 @@ def command(
         raise BadInput(f"{short(output)} lies in what is to be imported, which stays as it is", "name another with -o")
     folder = Path(os.path.abspath(output))
     draft = import_from(origin, folder, name and checked_option("--name", lambda: valid_name(name)))
-    files = files_of(draft, board_text(board or "", origin.board, folder))
+    files = files_to_write(draft, board_text(board or "", origin.board, folder))
     if dry_run:
         say("\n".join(os.fsdecode(file.new) for file in files[-2:] if isinstance(file.new, bytes)))
         return

@@ -6,7 +6,6 @@ from pathlib import Path
 import click
 
 from layergen.apply.jobs import applying
-from layergen.apply.planner import make_plan
 from layergen.build import builder_for
 from layergen.cli.build import make_images, tool_options
 from layergen.cli.options import Request, optional_project, required_project, stop_at_errors
@@ -36,7 +35,7 @@ def command(request: Request, project: Path | None, dry_run: bool, wrap: list[st
 
 
 def _drift(target: Target, layer: Layer, project: Project) -> Iterator[Finding]:
-    changes = [change for job in applying(target, layer, project) for change in make_plan(job.site, job.wanted).changes]
+    changes = [change for job in applying(target, layer, project) for change in job.plan().changes]
     if any(change.path.suffix == ".wks" for change in changes):
         message = "the project does not have this layout yet"
         yield Finding(target.at("image", "wic"), "error", "drift", message, "run 'layergen apply' first")

@@ -9,7 +9,6 @@ from typing import Literal
 from layergen import __version__
 from layergen.apply.jobs import Job
 from layergen.apply.plan import Plan
-from layergen.apply.planner import make_plan
 from layergen.apply.transaction import carry_out, locked
 from layergen.cli.output import say, show_diff, show_finding, tell, tell_findings
 from layergen.diagnostics import CheckFailed, counted, short
@@ -26,7 +25,7 @@ def settle(
     jobs: Sequence[Job], mode: Mode, *, force: bool = False, before_writing: Callable[[list[Plan]], None] | None = None
 ) -> list[Plan]:
     with locked((job.lock for job in jobs), tell_of_waiting, to_write=mode == "write"):
-        plans = [make_plan(job.site, job.wanted, force=force) for job in jobs]
+        plans = [job.plan(force=force) for job in jobs]
         for job, plan in zip(jobs, plans, strict=True):
             tell_findings([*job.findings, *plan.findings])
         stop_at_conflicts(plans)

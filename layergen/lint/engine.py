@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from layergen.bitbake.recipe import Recipe
-from layergen.bitbake.syntax import parse_file
+from layergen.bitbake.syntax import RECIPE_SUFFIXES, parse_file
 from layergen.diagnostics import Finding, Location
 from layergen.lint.rule import Context
 from layergen.lint.rules import RULES
@@ -16,7 +16,6 @@ from layergen.project import Project
 from layergen.project.layer import DiskLayer
 from layergen.project.names import Names
 
-RECIPE_SUFFIXES = (".bb", ".bbappend")
 _NO_METADATA = ("bitbake", "files", "lib", "scripts", "wic")
 _LOOKALIKES = ("ccache.conf", ".wks.inc")
 NAMES_UNCHECKED = "names-unchecked"

@@ -9,10 +9,11 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
+from layergen.bitbake.syntax import RECIPE_SUFFIXES
 from layergen.catalog.boards import Board, board_of_machine
 from layergen.catalog.releases import Flow, Release, amd_releases, releases
 from layergen.diagnostics import BadInput, Finding, Location, short
-from layergen.lint.engine import RECIPE_SUFFIXES, certain, check, lint_file, metadata_below, names_of
+from layergen.lint.engine import certain, check, lint_file, metadata_below, names_of
 from layergen.lint.rule import Context
 from layergen.lint.rules.layers import layer_series
 from layergen.lint.waivers import unwaived

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
-from layergen.bitbake.syntax import Statement
+from layergen.bitbake.syntax import RECIPE_SUFFIXES, Statement
 from layergen.catalog.boards import Board, Facts
 from layergen.catalog.releases import Flow, Release
 from layergen.diagnostics import Finding, Location, Repair, Severity
@@ -52,7 +52,7 @@ class Context:
         """The build's names, if BitBake would parse this file in it."""
         if self.names is None or self.project is None or any(_is_masked(path, mask) for mask in self.project.masks):
             return None
-        is_recipe = path.suffix in (".bb", ".bbappend")
+        is_recipe = path.suffix in RECIPE_SUFFIXES
         if is_recipe and self.layer and not self.layer.finds(path, self.project.collections):
             return None
         return self.names

@@ -10,6 +10,7 @@ from collections.abc import Container, Iterator
 from functools import cached_property
 from pathlib import Path
 
+from layergen.bitbake.syntax import RECIPE_SUFFIXES
 from layergen.bitbake.variables import Variables, is_literal
 
 # Stands for the layer's path, which may hold spaces and glob characters.
@@ -79,7 +80,7 @@ class DiskLayer:
         parts = path.relative_to(self.root).parts
         patterns = self.patterns if collections is None or not self.exists else self._patterns(collections)
         for pattern in (pattern.split("/") for pattern in patterns):
-            whole_folder = not pattern[-1].endswith((".bb", ".bbappend"))
+            whole_folder = not pattern[-1].endswith(RECIPE_SUFFIXES)
             fits = len(pattern) == len(parts) or (whole_folder and len(pattern) < len(parts))
             if fits and all(map(fnmatch.fnmatchcase, parts, pattern)):
                 return True

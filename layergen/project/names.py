@@ -16,13 +16,12 @@ from functools import cached_property
 from pathlib import Path
 
 from layergen.bitbake.overrides import split_name
-from layergen.bitbake.syntax import parse_file, read_text
-from layergen.bitbake.variables import find_include, split_words
+from layergen.bitbake.syntax import RECIPE_SUFFIXES, parse_file, read_text
+from layergen.bitbake.variables import REFERENCE, find_include, split_words
 from layergen.project.layer import DiskLayer, recipe_name
 
 _USUAL_SUFFIXES = ("-dev", "-dbg", "-doc", "-staticdev", "-src", "-locale", "-ptest", "-lic")
 _CLASS_FOLDERS = ("classes", "classes-recipe", "classes-global")
-_REFERENCE = re.compile(r"\$\{([-\w+./~:]+)\}")
 _QUOTED = re.compile(r"""(?=['"]([^'"]+)['"])""")
 _MAKES_NAMES = re.compile(r"""Var\(\s*f?['"](?:\w*PACKAGES|R?PROVIDES|PKG[:_])[^()]*,|do_split_packages""")
 _OTHER_BUILD = re.compile(r"^(?:nativesdk|lib32|lib64|libx32)-|-native(?=$|-)")
@@ -151,7 +150,7 @@ class Names:
                     summary.values.setdefault(key, []).append(value)
                 if name.base in ("FILES", "ALLOW_EMPTY"):
                     summary.overrides.update(name.overrides[:1])
-        if path.suffix not in (".bb", ".bbappend"):
+        if path.suffix not in RECIPE_SUFFIXES:
             self._summaries[path] = summary
         return summary
 
@@ -245,7 +244,7 @@ class _RecipeNames:
                 # Variables that the code reads may be the list that it works on.
                 yield from self._words(" ".join(f"${{{name}}}" for name in re.findall(r"'([A-Z_]+)'", code)), within)
                 yield from self._words(word[: word.index("${@")] + _ANY, within)
-            elif reference := _REFERENCE.search(word):
+            elif reference := REFERENCE.search(word):
                 name = reference[1]
                 values = [] if name in within or len(within) > 8 else self._values(name)
                 middles = [m for value in values for m in [*self._words(value, (*within, name))] or [""]] or [_ANY]

@@ -51,10 +51,13 @@ def render(target: Target, layer: Layer) -> None:
     for name, file in list(layer.files.items()):
         if not name.endswith(".bbappend") or not isinstance(file.content, Path):
             continue
-        for theirs in _appends_to(recipe_name(name), target, layer):
-            ours = Recipe(file.content, [], colons=target.release.colons)
-            common = _deeds(ours) & _deeds(theirs) if theirs.version == ours.version else set()
-            if common and common == _deeds(ours):
+        if not (others := list(_appends_to(recipe_name(name), target, layer))):
+            continue
+        ours = Recipe(file.content, [], colons=target.release.colons)
+        deeds = _deeds(ours)
+        for theirs in (other for other in others if other.version == ours.version):
+            common = deeds & _deeds(theirs)
+            if common and common == deeds:
                 _held_back(ours.path, Location(theirs.path), "take those lines out of this file", layer)
                 layer.files.pop(name, None)
             elif any("://" not in deed or is_patch(deed) for deed in common):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
+from layergen.bitbake.syntax import RECIPE_SUFFIXES
 from layergen.diagnostics import Finding, Location, short
 from layergen.manifest.target import Target
 from layergen.manifest.values import slug
@@ -25,7 +26,7 @@ def render(target: Target, layer: Layer) -> None:
             layer.reject(origin, f"{short(folder)} is a layer that layergen writes to", "keep your recipes outside it")
             continue
         paths = files_in(folder, origin, layer)
-        recipes = [path.relative_to(folder) for path in paths if path.suffix in (".bb", ".bbappend")]
+        recipes = [path.relative_to(folder) for path in paths if path.suffix in RECIPE_SUFFIXES]
         if not recipes and not any(path.suffix in (".bbclass", ".conf", ".inc") for path in paths):
             layer.reject(origin, f"{short(folder)} holds no .bb or .bbappend file")
             continue

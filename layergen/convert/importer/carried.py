@@ -8,11 +8,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from layergen.bitbake.recipe import Recipe, local_name
-from layergen.bitbake.syntax import parse_file, read_text
+from layergen.bitbake.syntax import RECIPE_SUFFIXES, parse_file, read_text
 from layergen.catalog.petalinux import stock
 from layergen.convert.importer.draft import Draft
 from layergen.diagnostics import Location
-from layergen.lint.engine import RECIPE_SUFFIXES
 from layergen.manifest.values import slug
 from layergen.project import project_at
 from layergen.project.base import RECORDS

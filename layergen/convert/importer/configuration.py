@@ -73,13 +73,12 @@ def _settings(path: Path, draft: Draft) -> Iterator[Setting]:
         message = f"BitBake cannot parse this: {fault.message}"
         draft.warn(Location(path, fault.line), message, "see that 'conf' has what was meant")
     for statement in parsed.statements:
-        is_include = statement.kind == "directive" and statement.name in ("include", "require")
-        included = find_include(statement.value, path, [layer.root]) if is_include else None
+        included = find_include(statement.value, path, [layer.root]) if statement.is_include else None
         if included in draft.open_files:
             yield from _settings(included, draft)
         elif _NO_TEXT.search(statement.value):
             draft.warn(Location(path, statement.line), "this is no plain text, and is left out", "retype it in 'conf'")
-        elif not (is_include and statement.value.startswith(FRAGMENTS)):
+        elif not (statement.is_include and statement.value.startswith(FRAGMENTS)):
             yield with_colons(path, statement, draft.origin.made_for.colons)
 
 

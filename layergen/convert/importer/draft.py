@@ -11,10 +11,10 @@ from typing import Any
 from pydantic import ValidationError
 
 from layergen.bitbake.recipe import Recipe
+from layergen.bitbake.syntax import RECIPE_SUFFIXES
 from layergen.convert.importer.origin import Origin
 from layergen.diagnostics import Finding, Location
 from layergen.document import Section
-from layergen.lint.engine import RECIPE_SUFFIXES
 
 PETALINUXS = "PetaLinux's own, which a new project brings and a Yocto build does not need"
 DECLARATIONS = "layergen declares the manifest's packages itself"

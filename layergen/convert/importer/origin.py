@@ -50,31 +50,40 @@ def find_origin(path: Path, choices: Choices) -> Origin:
     project, layer = _open(Path(os.path.abspath(path)))
     root = project.root if project else layer.root
     doubts: list[Finding] = []
-
-    def doubt(place: Location, message: str, key: str) -> None:
-        doubts.append(Finding(place, "warning", "import", message, f"if that is wrong, correct '{key}'"))
-
     board = board_named(choices.board) if choices.board else _board(project, layer)
     if board is None:
         board = find_board("zynqmp", root)
-        doubt(Location(root), f"nothing here names the chip, so the board is taken to be {board.name}", "board")
+        doubts.append(
+            _guess(Location(root), f"nothing here names the chip, so the board is taken to be {board.name}", "board")
+        )
     flow = fit.choose_flow(board, choices.flow or (None if project or _is_meta_user(layer) else "yocto"), None)
     wanted = release_named(choices.release) if choices.release else None
     version = project.version if project else _version_of_layer(layer, board)
-    possible = [r for r in version.candidates if r in board.releases] or list(version.candidates)
-    names = (wanted and wanted.name, version.text, version.guess, board.default_release(flow).name)
-    likely = (r for name in names for r in possible if r.name == name)
-    made_for = next(likely, possible[-1] if possible else wanted or board.default_release(flow))
+    made_for, is_certain = _made_for(version, board, flow, wanted)
     release = fit.choose_release(board, flow, wanted or _nearest_supported(made_for, board, flow), None)
-    if made_for is not wanted and (not possible or (len(possible) > 1 and made_for.name != version.text)):
+    if not is_certain:
         told = f"only '{version.text}' is stated" if version.text else "the release is not stated"
-        doubt(version.location, f"{told}, so this is taken to be for {made_for.name}", "release")
+        doubts.append(_guess(version.location, f"{told}, so this is taken to be for {made_for.name}", "release"))
     if release is not made_for and not wanted:
         message = (
             f"{board.name} has no {made_for.name} under {fit.FLOW_TITLES[flow]}, so the manifest says {release.name}"
         )
         doubts.append(Finding(version.location, "note", "import", message, "set 'release' to the one that you move to"))
     return Origin(root, layer, project, board, made_for, release, flow, tuple(doubts))
+
+
+def _guess(place: Location, message: str, key: str) -> Finding:
+    return Finding(place, "warning", "import", message, f"if that is wrong, correct '{key}'")
+
+
+def _made_for(version: Version, board: Board, flow: Flow, wanted: Release | None) -> tuple[Release, bool]:
+    """The likeliest release, and whether it is more than a guess."""
+    possible = [release for release in version.candidates if release in board.releases] or list(version.candidates)
+    default = board.default_release(flow)
+    names = (wanted and wanted.name, version.text, version.guess, default.name)
+    likely = (release for name in names for release in possible if release.name == name)
+    found = next(likely, possible[-1] if possible else wanted or default)
+    return found, found is wanted or len(possible) == 1 or (bool(possible) and found.name == version.text)
 
 
 def _open(path: Path) -> tuple[PetaLinuxProject | None, DiskLayer]:

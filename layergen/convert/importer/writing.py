@@ -50,7 +50,7 @@ class _Dumper(yaml.SafeDumper):
 _Dumper.add_representer(list, _Dumper.represent_list)
 
 
-def files_of(draft: Draft, board: str) -> list[Change]:
+def files_to_write(draft: Draft, board: str) -> list[Change]:
     """`board` is as the manifest is to name it. The report and the manifest come last."""
     folder = draft.folder
     files = {**draft.inputs, REPORT: _report(draft), FILE_NAME: "\n".join(_manifest(draft, board))}

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from layergen.bitbake.recipe import Recipe
+from layergen.bitbake.syntax import RECIPE_SUFFIXES
 from layergen.bitbake.variables import Setting, is_literal
 from layergen.catalog.history import history, replacement
 from layergen.diagnostics import Location, Severity, suggest
@@ -60,7 +61,7 @@ def provider_no_effect(source: Source, context: Context) -> Iterator[Hit]:
     ignored without a word, though `bitbake -e` shows its value.
     """
     for setting in source.settings:
-        in_recipe = source.path.suffix in (".bb", ".bbappend")
+        in_recipe = source.path.suffix in RECIPE_SUFFIXES
         scoped = any(part in setting.statement.name for part in (":pn-", "_pn-"))
         # The core layer's own recipes name the provider of what they themselves provide, for base.bbclass to read.
         provides = setting.name.base.removeprefix(_PROVIDER) in " ".join(

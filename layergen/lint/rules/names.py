@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from layergen.bitbake.recipe import Recipe
+from layergen.bitbake.syntax import RECIPE_SUFFIXES
 from layergen.bitbake.variables import find_include, is_literal, split_words
 from layergen.catalog.history import history, main_package, package_advice, replacement
 from layergen.diagnostics import Location, Severity, closest
@@ -105,9 +106,7 @@ def unknown_include(source: Source, context: Context) -> Iterator[Hit]:
     The parse stops with "Could not include required file". A path is looked for beside the file, then in
     every layer. Without the layers, only a plain file name is checked.
     """
-    names = (
-        context.names_for(source.path) if source.is_read_first or source.path.suffix in (".bb", ".bbappend") else None
-    )
+    names = context.names_for(source.path) if source.is_read_first or source.path.suffix in RECIPE_SUFFIXES else None
     for statement in source.parsed.statements:
         required = split_words(statement.value) if (statement.kind, statement.name) == ("directive", "require") else []
         for name in filter(is_literal, required):
