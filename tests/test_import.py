@@ -151,6 +151,15 @@ def test_settings_keep_their_meaning(layergen, text, conf):
     layergen("generate").expect(0)
 
 
+def test_a_declaration_is_called_not_enabled_only_if_that_is_so(layergen):
+    names = "CONFIG_packagegroup-core-ssh-dropbear{0}\nCONFIG_g{1}{0}\n"
+    files = {DECLARED: names.format("", "++") + "CONFIG_tree\n", ROOTFS: names.format("=y", "PLUSPLUS")}
+    project = write_tree(projects.petalinux(), files)
+    assert "but not enabled:\n    tree\n" in imported(layergen, project)[1]
+    layer = shutil.copytree(project / LAYER, "alone/meta-user")
+    assert "not enabled" not in layergen("import", layer, "-o", "other").expect(0, "does not say if it is enabled").text
+
+
 def test_a_package_that_the_project_removes_again_stays_out(layergen):
     project = hand_made.project(files={"conf/petalinuxbsp.conf": 'IMAGE_INSTALL_remove = "can-utils"\n'})
     keys, report = imported(layergen, project)

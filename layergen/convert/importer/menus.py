@@ -10,7 +10,7 @@ from layergen.diagnostics import Location
 from layergen.manifest.model import Image, Packagegroup
 from layergen.manifest.system import Kernel, PetaLinux
 from layergen.project import PetaLinuxProject
-from layergen.project.kconfig import Entry, read_entries, rootfs_package
+from layergen.project.kconfig import Entry, read_entries, rootfs_package, rootfs_symbol
 
 _FEATURE = "imagefeature-"
 _SYSTEM = "PetaLinux's hardware description and system settings; a new project takes them from the XSA or the BSP"
@@ -19,22 +19,25 @@ _MENU_DEFAULT = "the default of PetaLinux's menu"
 
 def read(draft: Draft) -> None:
     project, declarations = draft.origin.project, draft.origin.layer.root / "conf/user-rootfsconfig"
+    selected = _read_selection(project, draft) if project else set()
     if project:
-        _read_selection(project, draft)
         _read_system(project, draft)
     if declarations in draft.open_files:
         draft.leave(declarations, DECLARATIONS)
+        cause = "not enabled" if project else "a layer alone does not say if it is enabled"
         for entry in read_entries(declarations):
-            if entry.symbol not in draft.enabled:
-                draft.leave(entry.symbol, "declared in user-rootfsconfig, but not enabled")
+            if rootfs_symbol(entry.symbol) not in selected:
+                draft.leave(entry.symbol, f"declared in user-rootfsconfig, but {cause}")
 
 
-def _read_selection(project: PetaLinuxProject, draft: Draft) -> None:
+def _read_selection(project: PetaLinuxProject, draft: Draft) -> set[str]:
+    """Returns the symbols that are on."""
     path = project.shared_file("rootfs_config")
     if not path.is_file():
         draft.warn(Location(path), "this file is missing, so no package is known to be enabled", "list them yourself")
     # Of two lines for one symbol, Kconfig keeps the last.
-    for entry in {entry.symbol: entry for entry in read_entries(path)}.values():
+    entries = {entry.symbol: entry for entry in read_entries(path)}
+    for entry in entries.values():
         if entry.value in (None, "n") and not entry.is_text:
             continue
         package = rootfs_package(entry.symbol)
@@ -52,6 +55,7 @@ def _read_selection(project: PetaLinuxProject, draft: Draft) -> None:
                 draft.warn(entry.location, f"PetaLinux cuts {entry.symbol} to '{package}'", "check it in 'packages'")
         else:
             draft.warn(entry.location, f"{entry.symbol} is no package's name, and is left out", "add what was meant")
+    return {symbol for symbol, entry in entries.items() if entry.value == "y"}
 
 
 def _is_default(entry: Entry, draft: Draft) -> bool:
