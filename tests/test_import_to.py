@@ -103,3 +103,16 @@ def test_template_recipes_become_apps(layergen, recipe, sources, app):
 def test_petalinuxs_user_keeps_sudo_if_it_has_a_password(layergen):
     keys, _ = moved(layergen, 'CONFIG_ADD_EXTRA_USERS="petalinux:other;"\nCONFIG_ADD_USERS_TO_SUDOERS="petalinux"\n')
     assert keys["system"]["users"]["petalinux"]["sudo"] is True
+
+
+def test_what_the_new_layers_lack_is_among_the_decisions(layergen):
+    recipe = 'LICENSE = "CLOSED"\nDEPENDS = "ivas-utils glog"\nRDEPENDS_${PN} = "libdrm-kms xfconf"\ninherit cmake\n'
+    files = {"recipes-x/cam/cam.bb": recipe, "recipes-x/cam/crda_%.bbappend": 'A = "1"\n'}
+    keys, said = moved(layergen, rootfs="CONFIG_alsa-oss=y\nCONFIG_alsa-utils=y\n", files=files)
+    assert "alsa-utils" in keys["packages"]
+    assert "alsa-oss" not in keys["packages"]
+    for name in ("alsa-oss, so", "ivas-utils, which cam", "libdrm-kms, which cam", "xfconf, which cam"):
+        assert f"has no {name}" in said
+    assert "write layers: {meta-xfce: {git: https://git.openembedded.org/meta-openembedded, layers: meta-xfce}}" in said
+    assert "there is no recipe crda any more" in said
+    assert "glog" not in said

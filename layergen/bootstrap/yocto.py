@@ -56,8 +56,7 @@ class YoctoSetup(Setup):
 
     def _layer_set(self) -> LayerSet:
         target = self.target
-        sets = reversed(target.catalog.layer_sets.values())
-        if found := next((s for s in sets if s.when.holds(target.release, target.flow, target.board.lineage)), None):
+        if found := target.catalog.layer_set(target.board, target.release, target.flow):
             return found
         hint = "choose 'flow: edf' or 'flow: petalinux'" if target.board.is_amd else "choose another release"
         raise BadInput(f"the catalog has no layer set for {target}", f"{hint}, or add one in layer-sets.yaml")

@@ -17,6 +17,7 @@ from layergen.catalog.history import History
 from layergen.catalog.releases import AmdRelease, Release, Series, find_release
 from layergen.diagnostics import BadInput, Finding, closest, short, suggest
 from layergen.document import Document, invalid
+from layergen.flows import Flow
 
 if TYPE_CHECKING:
     from layergen.catalog.layer_sets import LayerSet
@@ -72,6 +73,10 @@ class Catalog:
 
         entries = (entry for document in self._documents("layer-sets.yaml") for entry in entries_of(document, dict))
         return {name: entry.validate(LayerSet, catalog=self) for name, entry in entries}
+
+    def layer_set(self, board: Board, release: Release, flow: Flow) -> LayerSet | None:
+        sets = reversed(self.layer_sets.values())
+        return next((each for each in sets if each.when.holds(release, flow, board.lineage)), None)
 
     @cached_property
     def history(self) -> History:

@@ -22,3 +22,8 @@ class LayerSet(Section):
     conf: dict[str, str] = {}
     """What the vendor's local.conf sets."""
     unverified: str = ""
+
+    def has(self, layer: str) -> bool:
+        return any(
+            layer == (name if each == "." else each) for name, repo in self.repos.items() for each in repo.layers
+        )

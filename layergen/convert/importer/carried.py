@@ -59,6 +59,7 @@ def begin(draft: Draft) -> None:
 def finish(draft: Draft) -> None:
     _leave_demos(draft)
     root, recipes = draft.origin.layer.root, draft.open_recipes()
+    draft.carried_recipes = recipes
     used = _used_places(recipes, draft)
     homes = _homes(recipes, draft)
     for path in list(draft.open_files):

@@ -43,6 +43,8 @@ class Draft:
     """Those of the layer that no step has handled yet."""
     rewritten: dict[Path, str] = field(default_factory=dict)
     """What remains of appends of which a part was converted."""
+    carried_recipes: list[Recipe] = field(default_factory=list)
+    """The originals of those that go under `recipes`."""
     taken: dict[str, list[str]] = field(default_factory=dict)
     """By the manifest's key."""
     left_out: dict[str, list[str]] = field(default_factory=dict)

@@ -7,8 +7,10 @@ import re
 from pathlib import Path
 from typing import Any
 
+from layergen.bitbake.core_variables import INSTALL_LISTS
 from layergen.bitbake.syntax import lines_of
-from layergen.catalog.history import package_advice, successors
+from layergen.catalog.history import main_package, package_advice, successors
+from layergen.catalog.known_layers import dropped, layer_with
 from layergen.catalog.petalinux import stock
 from layergen.convert.importer.draft import Draft
 from layergen.diagnostics import Location
@@ -24,6 +26,7 @@ def finish(draft: Draft) -> None:
     for section in (draft.keys, *draft.section("packagegroups").values()):
         _rename_packages(section, draft)
     _follow_recipes(draft)
+    _tell_missing_dependencies(draft)
     if project := origin.project:
         _take_layers(project, draft)
         if origin.board.facts(origin.release, origin.flow).firmware_flash:
@@ -33,9 +36,9 @@ def finish(draft: Draft) -> None:
 
 def _rename_packages(section: dict[str, Any], draft: Draft) -> None:
     origin, packages = draft.origin, []
-    own = {recipe_name(name) for name in draft.inputs if name.endswith(".bb")}
+    own = _own_recipes(draft)
     for name in section.get("packages", ()):
-        advice = None if name in own else package_advice(name, origin.release)
+        advice = None if name in own else _advice(name, draft)
         if section is draft.keys and name in stock().packages and name not in own:
             draft.leave(name, "one of PetaLinux's default packages; if you use it, add it to 'packages'")
         elif advice is None:
@@ -58,6 +61,45 @@ def _rename_packages(section: dict[str, Any], draft: Draft) -> None:
     section["bundles"] = list(bundles)
 
 
+def _advice(name: str, draft: Draft) -> str | None:
+    """What to do about a package or a recipe that the new layers lack."""
+    origin = draft.origin
+    advice, layers = (
+        package_advice(name, origin.release),
+        origin.board.catalog.layer_set(origin.board, origin.release, origin.flow),
+    )
+    if advice is not None or layers is None:
+        return advice
+    if _is_dropped(main_package(name), draft):
+        return "take it out, or copy its recipe from the old release into recipes/"
+    layer = layer_with(name)
+    if layer and not layers.has(layer.name) and main_package(name) in layer.recipes.split():
+        return f"write layers: {layer.entry}, and name it again"
+    return None
+
+
+def _is_dropped(name: str, draft: Draft) -> bool:
+    return draft.origin.release.within("scarthgap", None) and name in dropped()
+
+
+def _tell_missing_dependencies(draft: Draft) -> None:
+    own, release = _own_recipes(draft), draft.origin.release
+    for recipe in draft.carried_recipes:
+        for word in (word for variable in ("DEPENDS", "RDEPENDS", *INSTALL_LISTS) for word in recipe.words(variable)):
+            # The lint that follows tells of those that the catalog's history has.
+            is_told = word.setting.name.base != "DEPENDS" and package_advice(word.text, release) is not None
+            if word.text not in own and not is_told and (advice := _advice(word.text, draft)):
+                draft.warn(word.location, f"{release.name} has no {word.text}, which {recipe.name} needs", advice)
+    for name, app in draft.section("apps").items():
+        for needed in (*app.get("depends", ()), *app.get("rdepends", ())):
+            if needed not in own and (advice := _advice(needed, draft)):
+                draft.warn(Location(draft.origin.root), f"{release.name} has no {needed}, which {name} needs", advice)
+
+
+def _own_recipes(draft: Draft) -> set[str]:
+    return {recipe_name(name) for name in draft.inputs if name.endswith(".bb")}
+
+
 def _is_of_missing_bundle(package: str, draft: Draft) -> bool:
     """As Vitis AI's groups are under EDF."""
     origin = draft.origin
@@ -69,12 +111,12 @@ def _follow_recipes(draft: Draft) -> None:
     """A bbappend without its recipe stops the parse."""
     origin = draft.origin
     facts = origin.board.facts(origin.release, origin.flow)
-    own = {recipe_name(name) for name in draft.inputs if name.endswith(".bb")}
+    own = _own_recipes(draft)
     for name in [name for name in draft.inputs if name.endswith(".bbappend") and recipe_name(name) not in own]:
         recipe, path = recipe_name(name), Path(name)
         if recipe == PETALINUX_IMAGE and PETALINUX_IMAGE not in facts.images:
             new = f"{facts.rootfs_images.get(facts.images[0], facts.images[0])}.bbappend"
-        elif (renamed := stock().recipes.get(recipe)) is not None:
+        elif (renamed := stock().recipes.get(recipe, "" if _is_dropped(recipe, draft) else None)) is not None:
             new = renamed and (f"{renamed}_%.bbappend" if "_" in path.name else f"{renamed}.bbappend")
         else:
             new = f"{recipe}_%.bbappend" if "_" in path.name and origin.release is not origin.made_for else path.name
