@@ -49,6 +49,8 @@ class Finding:
     repair: Repair | None = field(default=None, compare=False)
     diff: tuple[str, ...] = field(default=(), compare=False)
     """Lines that show what it is about."""
+    missing: str = field(default="", compare=False, repr=False)
+    """The name that no layer provides, if that is the fault."""
 
     def is_among(self, rules: Collection[str]) -> bool:
         """`manifest` stands for all its kinds."""

@@ -1,14 +1,15 @@
-"""What a recipe says, with its includes. oelint-parser gives the meaning of inline Python."""
+"""What a recipe says, with its includes."""
 
 from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from layergen.bitbake.library import base_name, branches
 from layergen.bitbake.overrides import split_name
 from layergen.bitbake.syntax import Statement, parse_file
 from layergen.bitbake.variables import (
@@ -24,7 +25,6 @@ from layergen.bitbake.variables import (
 from layergen.diagnostics import Location
 
 _UNKNOWN = "${?}"
-_MAX_INLINE = 4000
 _MAX_INLINE_NESTING = 4
 
 
@@ -38,7 +38,16 @@ class Word:
 
 
 class Recipe:
-    def __init__(self, path: Path, search_path: Sequence[Path], *, colons: bool) -> None:
+    def __init__(
+        self,
+        path: Path,
+        search_path: Sequence[Path],
+        *,
+        colons: bool,
+        appends: Sequence[Path] = (),
+        classes: Callable[[str], Path | None] = lambda name: None,
+    ) -> None:
+        """`classes` finds those that are to be read as a part of it."""
         self.path = path
         self.name, _, self.version = path.stem.partition("_")
         self.is_append = path.suffix == ".bbappend"
@@ -48,12 +57,15 @@ class Recipe:
         self.settings: list[Setting] = []
         self.inherits: dict[str, Location] = {}
         self.conditional_inherits: set[str] = set()
+        self.read_classes: set[str] = set()
+        self._classes = classes
         self._search_path = search_path
         self._colons = colons
         self._by_variable: dict[str, list[Setting]] = {}
         self._read: set[Path] = set()
-        self._variables = Variables(self._names())
-        follow(self._reading(path))
+        self._variables = Variables(self.given)
+        for each in (path, *appends):
+            follow(self._reading(each))
         self._read_inherits()
 
     def assignments(self, variable: str) -> list[Setting]:
@@ -140,10 +152,12 @@ class Recipe:
         code = " ".join(statement.value for _, statement in self.statements if statement.kind == "function")
         return varying | set(re.findall(r"(?:set|append|prepend)Var\(\s*['\"](\w+)", code))
 
-    def _names(self) -> dict[str, str]:
+    @cached_property
+    def given(self) -> dict[str, str]:
+        """The variables that come of its file's name."""
         if "%" in self.name:
             return {}
-        base = re.sub(r"^nativesdk-|-(?:native|cross|initial|intermediate|crosssdk|cross-canadian)$", "", self.name)
+        base = base_name(self.path) if re.search("native|cross", self.name) else self.name
         version = {} if "%" in self.version else {"PV": self.version or "1.0"}
         return {"PN": self.name, "BPN": base, "BP": "${BPN}-${PV}", "P": "${PN}-${PV}", "MLPREFIX": "", **version}
 
@@ -165,6 +179,11 @@ class Recipe:
                         yield self._reading(found)
                     else:
                         self.complete = False
+            elif statement.kind == "directive" and statement.name.startswith("inherit"):
+                for name in self._variables.expand(statement.value).split():
+                    if name not in self.read_classes and (found := self._classes(name)):
+                        self.read_classes.add(name)
+                        yield self._reading(found)
 
     def _read_inherits(self) -> None:
         for path, statement in self.statements:
@@ -194,17 +213,5 @@ def _with_first_branches(value: str) -> str:
 def _first_branch(piece: str) -> str:
     if not piece.startswith("${@"):
         return piece
-    # Loaded on use: generated recipes have no inline Python.
-    from oelint_parser.inlinerep import inlinerep
-
-    branch = inlinerep(piece) if len(piece) < _MAX_INLINE else None
-    return _UNKNOWN if branch is None else str(branch)
-
-
-def is_patch(url: str) -> bool:
-    return re.search(r"\.(patch|diff)\b", url) is not None
-
-
-def local_name(url: str) -> str | None:
-    """The file that a `file://` entry of SRC_URI names."""
-    return url.removeprefix("file://").partition(";")[0] if url.startswith("file://") else None
+    both = branches(piece)
+    return both[0] if both else _UNKNOWN

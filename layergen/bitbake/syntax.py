@@ -64,6 +64,11 @@ class Statement:
     def is_include(self) -> bool:
         return self.kind == "directive" and self.name in ("include", "require")
 
+    @property
+    def is_python(self) -> bool:
+        """By its header. A piece that is added to a function is in that function's language."""
+        return self.kind == "function" and re.match(r"(?:fakeroot\s+)?(?:python[\s(]|def\s)", self.lines[0]) is not None
+
     def line_of(self, word: str) -> int:
         """The line that holds a word of the value."""
         return self.line + self._offsets.get(word, 0)
@@ -191,7 +196,7 @@ class _Parser:
             for name in (name for name in names if not name.endswith(_PARSED)):
                 yield Fault(self.start + 1, f"BitBake cannot include {name}", "its name must end in .inc or .conf")
         else:
-            yield Fault(self.start + 1, *_diagnose(text, self.conf))
+            yield Fault(self.start + 1, *diagnose(text, self.conf))
             self._skip_remainder(text)
 
     def _directive(self, text: str, grammar: dict[str, str]) -> Statement | None:
@@ -212,7 +217,7 @@ class _Parser:
         body = self.lines[first : self.position - 1]
         yield self._made("function", name, "\n".join(body))
         if python and self.check_python and any(line.strip() and not line.lstrip().startswith("#") for line in body):
-            yield from _python_faults(["def function():", *body], first)
+            yield from python_faults(["def function():", *body], first)
 
     def _python_def(self, name: str, header: str) -> Iterator[Statement | Fault]:
         first = self.position
@@ -221,7 +226,7 @@ class _Parser:
         body = self.lines[first : self.position]
         yield self._made("function", name, "\n".join(body))
         if self.check_python:
-            yield from _python_faults([header, *body], first)
+            yield from python_faults([header, *body], first)
 
     def _skip_remainder(self, text: str) -> None:
         """One mistake gives one fault: skip the lines that evidently belong to it."""
@@ -236,7 +241,7 @@ def _is_quoted(text: str) -> bool:
     return len(text) > 1 and text[0] == text[-1] and text.count(text[0]) != 3
 
 
-def _python_faults(lines: list[str], first_line: int) -> Iterator[Fault]:
+def python_faults(lines: list[str], first_line: int) -> Iterator[Fault]:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
@@ -247,10 +252,14 @@ def _python_faults(lines: list[str], first_line: int) -> Iterator[Fault]:
         return  # Foreign bytes are reported for the file as a whole.
 
 
-def _diagnose(text: str, conf: bool) -> tuple[str, str]:
+def diagnose(text: str, conf: bool) -> tuple[str, str]:
     """The most likely cause of an unparsed line, and its fix."""
     if text.startswith("\ufeff"):
         return "the file starts with a byte-order mark", "save it as UTF-8 without one"
+    if quote := re.search("[\u2018-\u201f\u00ab\u00bb\u2033]", text):
+        return f"{quote[0]} is a typographic quote", 'type " in its place; it comes of pasting from a web page'
+    if odd := re.search("[\u00a0\u200b\u2060\ufeff]", text.partition('"')[0]):
+        return f"the line holds the invisible character U+{ord(odd[0]):04X}", "type the line again"
     if text[0].isspace():
         return "the line is indented", "start it in the first column, or end the line above with a backslash"
     if target := _TARGET.match(text):

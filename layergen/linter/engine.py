@@ -11,9 +11,11 @@ from layergen import notices
 from layergen.bitbake.recipe import Recipe
 from layergen.bitbake.syntax import RECIPE_SUFFIXES, parse_file
 from layergen.diagnostics import Finding, Location
+from layergen.linter.model.boot import BootChain
+from layergen.linter.model.recipe import RecipeModel
 from layergen.linter.rule import Context
 from layergen.linter.rules import RULES
-from layergen.linter.subjects import MetadataFile, OverlayRecipe
+from layergen.linter.subjects import MetadataFile, OverlayRecipe, PackageUses
 from layergen.project import Project, project_at
 from layergen.project.layer import DiskLayer
 from layergen.project.names import Names
@@ -56,7 +58,7 @@ def names_of(
 def lint_file(path: Path, context: Context) -> list[Finding]:
     """One bad file never stops the run."""
     try:
-        return [finding for subject in _subjects(path, context) for finding in check(subject, context)]
+        return list(_findings(path, context))
     except OSError as error:
         place = Location(Path(error.filename or path))
         dangling = os.path.islink(place.path) and not os.path.exists(place.path)
@@ -64,13 +66,31 @@ def lint_file(path: Path, context: Context) -> list[Finding]:
         return [Finding(place, "error", notices.UNREADABLE, f"cannot be read: {reason}")]
 
 
-def _subjects(path: Path, context: Context) -> Iterator[object]:
-    yield MetadataFile(path, parse_file(path), context.release)
-    if path.suffix in RECIPE_SUFFIXES:
-        recipe = Recipe(path, context.search_path, colons=context.release.colons)
-        yield recipe
-        if overlay := OverlayRecipe.of(recipe, context.release):
-            yield overlay
+def _findings(path: Path, context: Context) -> Iterator[Finding]:
+    source = MetadataFile(path, parse_file(path), context.release)
+    yield from check(source, context)
+    recipe = (
+        Recipe(path, context.search_path, colons=context.release.colons) if path.suffix in RECIPE_SUFFIXES else None
+    )
+    yield from check(PackageUses.of(source, recipe), context)
+    if chain := BootChain.of(source, recipe, context.names_for(path), context.project, context.release):
+        yield from check(chain, context)
+    if recipe is None:
+        return
+    yield from check(recipe, context)
+    if overlay := OverlayRecipe.of(recipe, context.release):
+        yield from check(overlay, context)
+    if not source.parsed.faults:
+        model = context.models.of(recipe)
+        yield from (finding for finding in check(model, context) if _is_about(finding, recipe, model))
+
+
+def _is_about(finding: Finding, recipe: Recipe, model: RecipeModel) -> bool:
+    """The model also holds the recipe under a bbappend, and other layers' bbappends. Those are linted by themselves."""
+    path = finding.location.path
+    if any(path == each for each, _ in model.recipe.statements) or path == model.recipe.path:
+        return path == recipe.path or any(path == each for each, _ in recipe.statements)
+    return not recipe.is_append or recipe.path.parent in path.parents
 
 
 @dataclass

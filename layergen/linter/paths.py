@@ -18,7 +18,7 @@ from layergen.diagnostics import BadInput, Finding, Location, short
 from layergen.flows import Flow
 from layergen.linter.engine import Metadata, certain, check, lint_file, metadata_below, names_of
 from layergen.linter.rule import Context
-from layergen.linter.rules.layers import layer_series
+from layergen.linter.rules.layers import layer_series, under_missing_layers
 from layergen.linter.waivers import unwaived
 from layergen.project import Project, enclosing_project, project_at
 from layergen.project.layer import DiskLayer
@@ -58,7 +58,10 @@ class Linter:
     _notes: list[Finding] = field(default_factory=list)
 
     def lint(self, path: Path) -> Iterator[Finding]:
-        yield from unwaived(self._lint(Path(os.path.abspath(path))))
+        findings = list(self._lint(Path(os.path.abspath(path))))
+        for contexts in self._contexts.values():
+            findings = under_missing_layers(findings, contexts[-1])
+        yield from unwaived(findings)
         yield from self._notes
 
     def _lint(self, path: Path) -> Iterator[Finding]:

@@ -14,6 +14,7 @@ from layergen.linter.engine import check, in_order, lint_file, metadata_below, n
 from layergen.linter.models import check_models
 from layergen.linter.production import check_production
 from layergen.linter.rule import Context
+from layergen.linter.rules.layers import under_missing_layers
 from layergen.linter.target_names import check_target_names
 from layergen.linter.waivers import unwaived
 from layergen.manifest.target import Target
@@ -48,6 +49,7 @@ def lint_rendered(
         context = Context(target.release, staged, project, target.board, names, trees, target.flow, further)
         findings += check(staged, context)
         findings += (finding for path in metadata_below(staged.root).files for finding in lint_file(path, context))
+        findings = under_missing_layers(findings, context)
     for goal in target.goals:
         findings += check_production(goal, layer.variants.get(goal.variant, layer))
     by_path = {staged.root / name: file for name, file in files.items()}

@@ -6,6 +6,7 @@ import inspect
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -15,8 +16,8 @@ from layergen.catalog.boards import Board, Facts
 from layergen.catalog.releases import Release
 from layergen.diagnostics import Finding, Location, Repair, Severity
 from layergen.flows import Flow, FlowName
+from layergen.linter.model.lookup import Models
 from layergen.project import Project
-from layergen.project.base import VARIANT_RECIPES
 from layergen.project.layer import DiskLayer
 from layergen.project.names import Names
 
@@ -57,12 +58,32 @@ class Context:
         layers = [*filter(None, [self.layer]), *(self.project.layers if self.project else ())]
         return [*(layer.root for layer in layers), *([self.project.root] if self.project else ())]
 
+    @cached_property
+    def names_in_sight(self) -> Names:
+        """Without all the layers, a name that is not here may still exist."""
+        return self.names or Names(self.own_layers)
+
+    @cached_property
+    def models(self) -> Models:
+        return Models(self.names_in_sight, self.search_path, self.release)
+
+    @cached_property
+    def collections(self) -> set[str]:
+        layers = [*filter(None, [self.layer]), *self.further_layers, *(self.project.layers if self.project else ())]
+        return {name for layer in layers for name in layer.collections}
+
+    @cached_property
+    def machine_overrides(self) -> set[str]:
+        """Those that are known. The machine may have more."""
+        machine = self.project.machine if self.project else None
+        known = {machine.name, machine.soc or ""} if machine and not (self.facts and machine.is_default) else set()
+        return (known | ({self.facts.soc, self.facts.machine} if self.facts else set())) - {""}
+
     def names_for(self, path: Path) -> Names | None:
         """The build's names, if BitBake would parse this file in it."""
         if self.names is None or self.project is None or any(_is_masked(path, mask) for mask in self.project.masks):
             return None
-        is_recipe = path.suffix in RECIPE_SUFFIXES and VARIANT_RECIPES not in path.parts
-        if is_recipe and self.layer and not self.layer.finds(path, self.project.collections):
+        if path.suffix in RECIPE_SUFFIXES and self.layer and not self.layer.finds(path, self.project.collections):
             return None
         return self.names
 
@@ -83,6 +104,8 @@ class Hit:
     severity: Severity | None = None
     """If it is not the rule's."""
     repair: Repair | None = None
+    missing: str = ""
+    """The name that no layer provides, if that is the fault."""
 
 
 def replacing(statement: Statement, old: str, new: str) -> Repair:
@@ -129,7 +152,7 @@ class Rule(Generic[SubjectT]):
         if isinstance(subject, self.subject) and is_for_flow and context.release.within(self.since, self.until):
             for hit in self.check(subject, context):
                 severity, hint = hit.severity or self.severity, hit.hint or self.fix
-                yield Finding(hit.location, severity, self.id, hit.message, hint, hit.repair)
+                yield Finding(hit.location, severity, self.id, hit.message, hint, hit.repair, missing=hit.missing)
 
 
 def rule(

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from layergen.bitbake.core_variables import INSTALL_LISTS
 from layergen.bitbake.overrides import has_old_operator, split_name
-from layergen.bitbake.recipe import Recipe, local_name
+from layergen.bitbake.recipe import Recipe
+from layergen.bitbake.sources import local_name
 from layergen.bitbake.syntax import RECIPE_SUFFIXES, Parsed, Statement, parse_file, read_text
-from layergen.bitbake.variables import Setting, find_include
+from layergen.bitbake.variables import Setting, find_include, split_words
 from layergen.catalog import Catalog
 from layergen.catalog.releases import OverlayClass, Release
 from layergen.conf_files import USER_CONF_FILES
@@ -85,6 +88,14 @@ class MetadataFile:
         """With those of its relatives."""
         return Uses(statement for source in (self, *self.relatives) for statement in source.parsed.statements)
 
+    def listed(self, variables: Sequence[str]) -> Iterator[tuple[str, Location]]:
+        """The plain words that it adds to these lists for every machine."""
+        for setting in self.settings:
+            is_general = all(override.startswith("pn-") for override in setting.name.overrides)
+            if setting.name.base in variables and setting.name.operation != "remove" and is_general:
+                words = (word for word in split_words(setting.statement.value) if re.fullmatch(r"\w[-\w.+]*", word))
+                yield from ((word, Location(self.path, setting.statement.line_of(word))) for word in words)
+
     def at(self, statement: Statement) -> Location:
         return Location(self.path, statement.line)
 
@@ -92,6 +103,27 @@ class MetadataFile:
 def _may_include(path: Path, included: Path) -> bool:
     text = read_text(path) if os.access(path, os.R_OK) else ""
     return included.name in text or ("PN}.inc" in text and included.stem == recipe_name(path))
+
+
+@dataclass(frozen=True)
+class PackageUses:
+    """The packages that a file asks for in every configuration."""
+
+    path: Path
+    uses: list[tuple[str, Location]]
+    recipe: Recipe | None
+
+    @classmethod
+    def of(cls, source: MetadataFile, recipe: Recipe | None) -> PackageUses:
+        if recipe is None:
+            return cls(source.path, list(source.listed(INSTALL_LISTS)) if source.is_read_first else [], None)
+        words = (word for variable in ("RDEPENDS", *INSTALL_LISTS) for word in recipe.words(variable))
+        sure = (
+            w
+            for w in words
+            if not w.conditional and len(w.setting.name.overrides) == (w.setting.name.base == "RDEPENDS")
+        )
+        return cls(source.path, [(word.text, word.location) for word in sure], recipe)
 
 
 @dataclass(frozen=True)

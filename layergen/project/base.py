@@ -19,8 +19,6 @@ from layergen.project.layer import DiskLayer, recipe_name
 
 FRAGMENTS = "conf/layergen/"
 RECIPES = "recipes-layergen"
-VARIANT_RECIPES = "variants-layergen"
-"""Outside the layer's BBFILES: only a variant's own configuration adds its directory there."""
 SETUP_MARK = ".layergen-setup"
 RECORDS = ".layergen"
 _OVERLAY_SWITCH = re.compile("fpga-overlay|fpga-manager|FPGA_MNGR_RECONFIG_ENABLE")

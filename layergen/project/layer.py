@@ -15,6 +15,8 @@ from layergen.bitbake.variables import Variables, is_literal
 
 # Stands for the layer's path, which may hold spaces and glob characters.
 _LAYERDIR = "/LAYERDIR"
+VARIANT_RECIPES = "variants-layergen"
+"""Outside the layer's BBFILES: only a variant's own configuration adds its directory there."""
 _USUAL_PATTERNS = ["recipes-*/*/*.bb", "recipes-*/*/*.bbappend"]
 
 
@@ -51,7 +53,14 @@ class DiskLayer:
 
     @property
     def depends(self) -> list[str]:
-        listed = " ".join(word for name in self.collections for word in self.variables.words(f"LAYERDEPENDS_{name}"))
+        return self._collections_in("LAYERDEPENDS")
+
+    @property
+    def recommends(self) -> list[str]:
+        return self._collections_in("LAYERRECOMMENDS")
+
+    def _collections_in(self, variable: str) -> list[str]:
+        listed = " ".join(word for name in self.collections for word in self.variables.words(f"{variable}_{name}"))
         return [word for word in re.sub(r"\([^)]*\)", "", listed).split() if is_literal(word)]
 
     @cached_property
@@ -78,6 +87,8 @@ class DiskLayer:
     def finds(self, path: Path, collections: Container[str] | None = None) -> bool:
         """Whether BitBake would pick up a recipe at this path, in any build or in one with these collections."""
         parts = path.relative_to(self.root).parts
+        if VARIANT_RECIPES in parts:
+            return True
         patterns = self.patterns if collections is None or not self.exists else self._patterns(collections)
         for pattern in (pattern.split("/") for pattern in patterns):
             whole_directory = not pattern[-1].endswith(RECIPE_SUFFIXES)

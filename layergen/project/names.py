@@ -45,18 +45,22 @@ class _Summary:
 
 @dataclass
 class _Table:
-    exact: set[str] = field(default_factory=set)
+    exact: dict[str, str] = field(default_factory=dict)
+    """With the recipe that provides each, or nothing if several do."""
     patterns: set[str] = field(default_factory=set)
 
-    def add(self, words: Iterable[str]) -> None:
+    def add(self, words: Iterable[str], recipe: str = "") -> None:
         for word in words:
             if _ANY not in word:
-                self.exact.add(word)
+                self.exact[word] = recipe if self.exact.get(word, recipe) == recipe else ""
             elif len(re.sub(r"^lib|\*|-dev|-dbg|-native|[-_.]", "", word)) > 2:
                 self.patterns.add(fnmatch.translate(re.sub(r"[?\[]", r"[\g<0>]", word)))
 
     def __contains__(self, name: str) -> bool:
-        return name in self.exact or any(pattern.match(name) for pattern in self._compiled)
+        return name in self.exact or self.matches(name)
+
+    def matches(self, name: str) -> bool:
+        return any(pattern.match(name) for pattern in self._compiled)
 
     @cached_property
     def _compiled(self) -> list[re.Pattern[str]]:
@@ -92,15 +96,20 @@ class Names:
         return self._by_name(".bb")
 
     @cached_property
-    def configured(self) -> dict[str, list[str]]:
-        """What any class, image or configuration file may assign. A flag's name ends in `[]`."""
+    def configuring(self) -> dict[Path, dict[str, list[str]]]:
+        """What each class, image and configuration file may assign. A flag's name ends in `[]`."""
         paths = [*self.classes.values(), *(path for root in self.search_path for path in _configuration_in(root))]
         for name, recipes in self.recipes.items():
             images = (path for path in recipes if "image" in name or path.parent.name == "images")
             paths += (each for path in images for each in (path, *path.parent.glob("*.inc"), *self.appends_to(path)))
+        return {path: self.summary(path).values for path in dict.fromkeys(paths)}
+
+    @cached_property
+    def configured(self) -> dict[str, list[str]]:
+        """What any of those may assign."""
         values: dict[str, list[str]] = {}
-        for path in dict.fromkeys(paths):
-            for name, written in self.summary(path).values.items():
+        for assigned in self.configuring.values():
+            for name, written in assigned.items():
                 values.setdefault(name, []).extend(written)
         return values
 
@@ -119,8 +128,11 @@ class Names:
         return self._has(name, 1)
 
     @property
-    def packages(self) -> set[str]:
+    def packages(self) -> Iterable[str]:
         return self._tables[0].exact
+
+    def has_one_provider(self, package: str) -> bool:
+        return bool(self._tables[0].exact.get(package)) and not self._tables[0].matches(package)
 
     def _has(self, name: str, table: int) -> bool:
         if name in self.recipes:
@@ -143,7 +155,7 @@ class Names:
         packages, targets = _Table(), _Table()
         for path in itertools.chain(*self.recipes.values()):
             recipe = _RecipeNames(path, self)
-            packages.add(recipe.packages())
+            packages.add(recipe.packages(), recipe_name(path))
             packages.patterns.update(recipe.dynamic_packages())
             targets.add(recipe.targets())
         for layer in self.layers:

@@ -10,7 +10,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from layergen import notices
-from layergen.bitbake.recipe import Recipe, is_patch, local_name
+from layergen.bitbake.recipe import Recipe
+from layergen.bitbake.sources import is_patch, local_name
 from layergen.bitbake.syntax import read_text
 from layergen.catalog.petalinux import without_stock_lines
 from layergen.diagnostics import Finding, Location, short

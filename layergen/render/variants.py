@@ -13,7 +13,8 @@ from layergen import notices
 from layergen.bitbake.variables import split_words
 from layergen.diagnostics import Finding, Location
 from layergen.manifest.target import Target
-from layergen.project.base import FRAGMENTS, RECIPES, VARIANT_RECIPES
+from layergen.project.base import FRAGMENTS, RECIPES
+from layergen.project.layer import VARIANT_RECIPES
 from layergen.render.assignment import Assignment, operation, separator_of
 from layergen.render.fragment import conf_file
 from layergen.render.layer import ConfLine, File, Layer

@@ -10,7 +10,8 @@ import re
 from pathlib import Path
 
 from layergen.bitbake.overrides import split_name
-from layergen.bitbake.recipe import Recipe, Word, is_patch, local_name
+from layergen.bitbake.recipe import Recipe, Word
+from layergen.bitbake.sources import is_patch, local_name
 from layergen.bitbake.syntax import Statement, parse_file, read_text, split_lines
 from layergen.bitbake.variables import is_literal
 from layergen.catalog.petalinux import is_one_of, stock, without_stock_lines

@@ -7,7 +7,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from layergen.bitbake.recipe import Recipe, local_name
+from layergen.bitbake.recipe import Recipe
+from layergen.bitbake.sources import local_name
 from layergen.bitbake.syntax import RECIPE_SUFFIXES, parse_file, read_text
 from layergen.catalog.petalinux import stock
 from layergen.convert.importer.draft import Draft

@@ -6,7 +6,8 @@ import posixpath
 import re
 from pathlib import Path
 
-from layergen.bitbake.recipe import Recipe, local_name
+from layergen.bitbake.recipe import Recipe
+from layergen.bitbake.sources import local_name
 from layergen.convert.importer.draft import Draft, fits
 from layergen.convert.importer.short_forms import license_of
 from layergen.manifest.sections import LayerSettings

@@ -6,9 +6,14 @@ from typing import Any
 
 from layergen.linter.rule import Rule
 from layergen.linter.rules import (
+    boot_chain,
     configuration,
+    empty_packages,
+    functions,
     image_settings,
+    installing,
     layers,
+    linking,
     names,
     overlay_files,
     overlay_recipes,
@@ -16,7 +21,9 @@ from layergen.linter.rules import (
     overrides,
     packaging,
     petalinux,
+    promises,
     recipes,
+    sources,
     text,
 )
 
@@ -26,8 +33,15 @@ _SUBJECTS = (
     configuration,
     layers,
     recipes,
+    functions,
+    sources,
+    linking,
+    installing,
+    promises,
     packaging,
     names,
+    empty_packages,
+    boot_chain,
     image_settings,
     petalinux,
     overlay_recipes,

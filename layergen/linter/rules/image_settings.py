@@ -3,25 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from layergen.bitbake.core_variables import CLASS_LISTS, CORE_FEATURES, FEATURE_LISTS
-from layergen.bitbake.variables import split_words
-from layergen.diagnostics import Location, closest
+from layergen.bitbake.syntax import RECIPE_SUFFIXES
+from layergen.diagnostics import closest
 from layergen.linter.rule import Context, Hit, rule
 from layergen.linter.subjects import MetadataFile
+from layergen.project import Project
 from layergen.project.names import Names
 
 _OVERLAYFS = ("OVERLAYFS_ETC_MOUNT_POINT", "OVERLAYFS_ETC_DEVICE", "OVERLAYFS_ETC_FSTYPE")
-
-
-def _listed(source: MetadataFile, variables: Sequence[str]) -> Iterator[tuple[str, Location]]:
-    """The plain words that the user's configuration adds for every machine."""
-    for setting in source.settings if source.is_read_first else ():
-        is_general = all(override.startswith("pn-") for override in setting.name.overrides)
-        if setting.name.base in variables and setting.name.operation != "remove" and is_general:
-            words = (word for word in split_words(setting.statement.value) if re.fullmatch(r"\w[-\w.+]*", word))
-            yield from ((word, Location(source.path, setting.statement.line_of(word))) for word in words)
 
 
 def _features_of(names: Names) -> set[str]:
@@ -37,7 +29,8 @@ def unknown_feature(source: MetadataFile, context: Context) -> Iterator[Hit]:
     of one of the core layer's features is reported, as a warning.
     """
     names, core = context.names_for(source.path), CORE_FEATURES.split()
-    for word, place in _listed(source, FEATURE_LISTS):
+    is_image = source.path.suffix in RECIPE_SUFFIXES and names is not None
+    for word, place in source.listed(FEATURE_LISTS) if source.is_read_first or is_image else ():
         if word in core or word.endswith("-pkgs") or (names and word in _features_of(names)):
             continue
         near = closest(word, [*core, *(_features_of(names) if names else ())])
@@ -56,7 +49,8 @@ def overlayfs_etc(source: MetadataFile, context: Context) -> Iterator[Hit]:
     since the machine may set them.
     """
     names = context.names_for(source.path)
-    for place in (place for word, place in _listed(source, FEATURE_LISTS) if word == "overlayfs-etc"):
+    listed = source.listed(FEATURE_LISTS) if source.is_read_first else ()
+    for place in (place for word, place in listed if word == "overlayfs-etc"):
         given = {setting.name.base for setting in source.settings}
         if context.project:
             given.update(filter(context.project.configuration().get, _OVERLAYFS))
@@ -74,7 +68,17 @@ def unknown_listed_class(source: MetadataFile, context: Context) -> Iterator[Hit
     The parse stops with "Could not inherit file".
     """
     names = context.names_for(source.path)
-    for word, place in _listed(source, CLASS_LISTS):
+    # A recipe's INHERIT comes too late to be read.
+    variables = ("IMAGE_CLASSES",) if source.path.suffix in (*RECIPE_SUFFIXES, ".bbclass") else CLASS_LISTS
+    for word, place in source.listed(variables):
         if names and word not in names.classes:
             near = closest(word, names.classes)
-            yield Hit(place, f"no layer has the class {word}", f"did you mean {near[0]}?" if near else "")
+            hint = f"did you mean {near[0]}?" if near else ""
+            # Only the builds that choose a machine or a distro read its files.
+            is_read = source.is_read_first or source.path.name == "layer.conf" or source.path.suffix in RECIPE_SUFFIXES
+            is_read |= context.project is not None and source.path.stem in _chosen(context.project)
+            yield Hit(place, f"no layer has the class {word}", hint, None if is_read else "warning", missing=word)
+
+
+def _chosen(project: Project) -> tuple[str, str]:
+    return project.machine.name if project.machine else "", project.configuration().get("DISTRO")

@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
-from layergen.diagnostics import Location, short
+from layergen.catalog.known_layers import known_layers, layer_with
+from layergen.diagnostics import Finding, Location, short
 from layergen.linter.rule import Context, Hit, rule
 from layergen.project import Project
 from layergen.project.layer import DiskLayer
+
+_SHOWN = 12
 
 
 @rule("layer-series", DiskLayer, fix="add the series to LAYERSERIES_COMPAT, once the layer is fit for it")
@@ -31,15 +35,41 @@ def layer_dependency(layer: DiskLayer, context: Context) -> Iterator[Hit]:
 
     BitBake refuses to start: "depends on layer".
     """
-    project = context.project
-    if not project or not project.has_all_layers:
+    if not context.project or not context.project.has_all_layers:
         return
-    for name in layer.depends:
-        if name not in project.collections and all(
-            name not in each.collections for each in (layer, *context.further_layers)
-        ):
-            places = layer.variables.mentions(f"LAYERDEPENDS_{layer.collections[0]}", name)
-            yield Hit(next(places, Location(layer.conf)), f"the build has no layer with the collection '{name}'")
+    for name in (name for name in layer.depends if name not in context.collections and name not in layer.collections):
+        places = layer.variables.mentions(f"LAYERDEPENDS_{layer.collections[0]}", name)
+        known = next((each for each in known_layers() if each.collection == name), None)
+        hint = f"add {known.name}, from {known.git}" if known else ""
+        message = f"the build has no layer with the collection '{name}'"
+        yield Hit(next(places, Location(layer.conf)), message, hint, missing=name)
+
+
+def under_missing_layers(findings: Iterable[Finding], context: Context) -> list[Finding]:
+    """The names that a layer misses are told with the layer that it depends on and the build lacks, not one by one."""
+    findings, layer = list(findings), context.layer
+    inside = [each for each in findings if each.missing and layer and layer.root in each.location.path.parents]
+    lacking = {each.missing: each for each in layer_dependency.findings(layer, context)} if inside else {}
+    if not lacking:
+        return findings
+    names: dict[str, dict[str, None]] = {collection: {} for collection in lacking}
+    # What no known layer has is most likely in one that the catalog does not know.
+    likeliest = min(lacking, key=lambda collection: any(each.collection == collection for each in known_layers()))
+    for finding in (each for each in inside if each.rule != layer_dependency.id):
+        home = layer_with(finding.missing)
+        names[home.collection if home and home.collection in lacking else likeliest][finding.missing] = None
+    told = set(inside)
+    kept = [each for each in findings if each not in told]
+    return kept + [_with_names(finding, [*names[collection]]) for collection, finding in lacking.items()]
+
+
+def _with_names(finding: Finding, names: list[str]) -> Finding:
+    more = f" and {len(names) - _SHOWN} more" if len(names) > _SHOWN else ""
+    return (
+        replace(finding, message=f"{finding.message}; also missing: {', '.join(names[:_SHOWN])}{more}")
+        if names
+        else finding
+    )
 
 
 @rule("layer-list", Project, fix="correct the list of layers")

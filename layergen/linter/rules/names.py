@@ -10,7 +10,9 @@ from layergen.bitbake.recipe import Recipe
 from layergen.bitbake.syntax import RECIPE_SUFFIXES
 from layergen.bitbake.variables import find_include, is_literal, split_words
 from layergen.catalog.history import main_package, package_advice, replacement
+from layergen.catalog.known_layers import known_layers, layer_with
 from layergen.diagnostics import Location, Severity, closest
+from layergen.linter.model.recipe import RecipeModel
 from layergen.linter.rule import Context, Hit, replacing, rule
 from layergen.linter.subjects import MetadataFile
 from layergen.project.names import Names
@@ -23,14 +25,29 @@ def _nearest(name: str, known: Iterable[str]) -> str:
     return f"did you mean {' or '.join(near)}?" if near else ""
 
 
+def _absent(name: str, kind: str, place: Location, advice: str | None, known: Iterable[str], context: Context) -> Hit:
+    message, layer = f"nothing provides the {kind} '{name}'", layer_with(name)
+    recommended = [
+        each for each in (context.layer.recommends if context.layer else ()) if each not in context.collections
+    ]
+    if layer and layer.collection not in context.collections and not advice:
+        advice = f"it is in {layer.name}; add that layer, from {layer.git}"
+        recommended = [layer.name] * (layer.collection in recommended)
+    else:
+        recommended = [each for each in recommended if all(each != layer.collection for layer in known_layers())]
+    if recommended:
+        message += f"; the build lacks {' and '.join(recommended)}, which LAYERRECOMMENDS names"
+    return Hit(place, message, advice or _nearest(name, known), "warning" if recommended else None, missing=name)
+
+
 def check_package(name: str, place: Location, names: Names | None, context: Context) -> Iterator[Hit]:
     if not re.fullmatch(r"[A-Za-z][-\w.+]*", name):
         return
     advice = package_advice(name, context.release)
     if names and not names.has_package(name):
-        yield Hit(place, f"nothing provides the package '{name}'", advice or _nearest(name, names.packages))
+        yield _absent(name, "package", place, advice, names.packages, context)
     # The index takes any name that Python might make, so the catalog may know better.
-    elif advice and main_package(name) not in (names or Names(context.own_layers)).recipes:
+    elif advice and main_package(name) not in context.names_in_sight.recipes:
         yield Hit(place, f"AMD's layers of {context.release.name} have no {name}", advice, "warning")
 
 
@@ -42,23 +59,41 @@ def unknown_package(recipe: Recipe, context: Context) -> Iterator[Hit]:
     IMAGE_INSTALL take the names of packages, DEPENDS those of recipes. Names that the catalog knows
     to be gone are reported without the layers too, as warnings.
     """
+    hits = list(_unknown_dependencies(recipe, context))
+    if hits and _is_built(model := context.models.of(recipe), context):
+        yield from (hit for package, hit in hits if not package or model.surely_makes(package))
+
+
+def _unknown_dependencies(recipe: Recipe, context: Context) -> Iterator[tuple[str, Hit]]:
+    """Each with the package that has it, if it is one of RDEPENDS."""
     names = context.names_for(recipe.path)
-    # A recipe that is meant for other machines or distros may name what only they have.
-    limited = any(recipe.assignments(name) for name in ("REQUIRED_DISTRO_FEATURES", "SKIP_RECIPE", "COMPATIBLE_HOST"))
-    limited |= any(s.kind == "function" and "SkipRecipe" in s.value for _, s in recipe.statements)
-    if limited:
-        return
     for variable in ("RDEPENDS", *INSTALL_LISTS, "DEPENDS"):
         for word in recipe.words(variable):
             overrides = word.setting.name.overrides
             if word.conditional or len(overrides) > (variable == "RDEPENDS") or "-ptest" in "".join(overrides):
                 continue
             if variable != "DEPENDS":
-                yield from check_package(word.text, word.location, names, context)
+                yield from (
+                    ("".join(overrides), hit) for hit in check_package(word.text, word.location, names, context)
+                )
             elif names and re.fullmatch(r"[A-Za-z][-\w.+]*", word.text) and not names.has_target(word.text):
-                is_package = names.has_package(word.text)
-                hint = "that is a package; name its recipe" if is_package else _nearest(word.text, names.recipes)
-                yield Hit(word.location, f"nothing provides the recipe '{word.text}'", hint)
+                advice = "that is a package; name its recipe" if names.has_package(word.text) else None
+                yield "", _absent(word.text, "recipe", word.location, advice, names.recipes, context)
+
+
+def _is_built(model: RecipeModel, context: Context) -> bool:
+    """A recipe that is meant for other machines or distros may name what only they have."""
+    recipe = model.recipe
+    limits = ("REQUIRED_DISTRO_FEATURES", "REQUIRED_MACHINE_FEATURES", "SKIP_RECIPE", "COMPATIBLE_HOST")
+    if any(map(recipe.assignments, limits)) or any("SkipRecipe" in s.value for _, s in recipe.statements):
+        return False
+    overrides = context.machine_overrides
+    in_force = [s for s in recipe.assignments("COMPATIBLE_MACHINE") if overrides >= {*s.name.overrides}]
+    pattern = max(reversed(in_force), key=lambda s: len(s.name.overrides)).statement.value if in_force else ""
+    try:
+        return not pattern or any(re.match(pattern, override) for override in overrides) or pattern == ".*"
+    except re.error:
+        return False
 
 
 @rule("unknown-in-image", MetadataFile, fix="correct the name, or add the layer that has it")
@@ -67,14 +102,8 @@ def unknown_in_image(source: MetadataFile, context: Context) -> Iterator[Hit]:
 
     The build stops with "Nothing RPROVIDES" once every recipe is parsed.
     """
-    if not source.is_read_first:
-        return
-    for setting in source.settings:
-        general = all(override.startswith("pn-") for override in setting.name.overrides)
-        if setting.name.base in INSTALL_LISTS and setting.name.operation != "remove" and general:
-            for word in split_words(setting.statement.value):
-                place = Location(source.path, setting.statement.line_of(word))
-                yield from check_package(word, place, context.names_for(source.path), context)
+    for word, place in source.listed(INSTALL_LISTS) if source.is_read_first else ():
+        yield from check_package(word, place, context.names_for(source.path), context)
 
 
 def _other_class(name: str, context: Context) -> str | None:
@@ -104,8 +133,8 @@ def unknown_class(recipe: Recipe, context: Context) -> Iterator[Hit]:
         repair = replacing(recipe.statement_at(place), name, instead) if instead and is_renamed else None
         if names and name not in names.classes:
             hint = f"inherit {instead}" if instead else _nearest(name, names.classes)
-            yield Hit(place, f"no layer has the class {name}", hint, repair=repair)
-        elif instead is not None and not names and name not in Names(context.own_layers).classes:
+            yield Hit(place, f"no layer has the class {name}", hint, repair=repair, missing=f"the class {name}")
+        elif instead is not None and not names and name not in context.names_in_sight.classes:
             # A layer that is not in sight may carry one of the core's old classes on.
             severity: Severity = "error" if name.startswith(("fpga", "dfx")) else "warning"
             hint = f"inherit {instead}" if instead else ""
@@ -126,7 +155,12 @@ def unknown_include(source: MetadataFile, context: Context) -> Iterator[Hit]:
             found = find_include(name, source.path, context.search_path)
             if found is None and (names or "/" not in name or name.startswith("conf/layergen/")):
                 beside = (path.name for path in source.path.parent.iterdir())
-                yield Hit(source.at(statement), f"the required file {name} is not found", _nearest(name, beside))
+                yield Hit(
+                    source.at(statement),
+                    f"the required file {name} is not found",
+                    _nearest(name, beside),
+                    missing=name * ("/" in name),
+                )
             elif found and found.resolve() == source.path.resolve():
                 yield Hit(source.at(statement), "the file requires itself", "remove the line")
 
@@ -142,4 +176,6 @@ def dangling_append(recipe: Recipe, context: Context) -> Iterator[Hit]:
     if names and recipe.is_append and not names.recipes_under(recipe.path):
         others = [path.name for path in names.recipes.get(recipe.name, ())]
         hint = f"the layers have {', '.join(others)}" if others else _nearest(recipe.name, names.recipes)
-        yield Hit(Location(recipe.path), "no recipe matches this bbappend", hint)
+        if not others and (layer := layer_with(recipe.name)) and layer.collection not in context.collections:
+            hint = f"{recipe.name} is in {layer.name}; add that layer, or move this file below BBFILES_DYNAMIC"
+        yield Hit(Location(recipe.path), "no recipe matches this bbappend", hint, missing="" if others else recipe.name)

@@ -14,9 +14,11 @@ from layergen.bitbake.core_variables import (
     WORD_LISTS,
 )
 from layergen.bitbake.overrides import OPERATIONS, has_old_operator, split_name
-from layergen.bitbake.syntax import Statement
+from layergen.bitbake.recipe import Recipe
+from layergen.bitbake.syntax import RECIPE_SUFFIXES, Statement
 from layergen.bitbake.variables import Setting
 from layergen.diagnostics import Location, Repair, Severity
+from layergen.linter.model.recipe import RecipeModel
 from layergen.linter.renaming import (
     convert_references,
     converted,
@@ -202,8 +204,27 @@ def missing_space(source: MetadataFile, context: Context) -> Iterator[Hit]:
         is_list = name.base in WORD_LISTS or name.base in OPTION_LISTS
         if not is_list or name.operation not in OPERATIONS[:2] or setting.statement.operator != "=":
             continue
-        if hit := _glued(setting, earlier.get(key)):
+        hit = _glued(setting, earlier.get(key))
+        if hit and not _neighbour_has_space(setting, source, context):
             yield hit
+
+
+def _neighbour_has_space(setting: Setting, source: MetadataFile, context: Context) -> bool:
+    """By all that the recipe is made of, wherever and in whatever order that sets the variable."""
+    recipe = Recipe(source.path, context.search_path, colons=source.colons)
+    model = context.models.of(recipe) if source.path.suffix in RECIPE_SUFFIXES else RecipeModel(recipe, source.release)
+    name, is_append = setting.name, setting.name.operation == "append"
+    package = model.values.expand(name.overrides[0]) if name.overrides and name.base in PER_PACKAGE else ""
+    parts = [part for part in model.values.parts(name.base, package) if part.text]
+    index = next((index for index, part in enumerate(parts) if part.location == setting.location), None)
+    if index is None:
+        return False
+    for part in reversed(parts[:index]) if is_append else parts[index + 1 :]:
+        has_space = part.text[-1 if is_append else 0].isspace()
+        if part.certain or not has_space:
+            return has_space
+    # The base class ends its own dependencies with a space.
+    return name.base == "DEPENDS" and is_append and model.is_whole and not model.classes
 
 
 def _glued(setting: Setting, neighbour: str | None) -> Hit | None:

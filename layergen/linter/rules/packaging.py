@@ -1,24 +1,18 @@
-"""What a recipe installs, and packagegroups."""
+"""Installed scripts, packagegroups, and recipes that are skipped."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from fnmatch import fnmatchcase
 from pathlib import Path
 
-from layergen.bitbake.recipe import Recipe, local_name
+from layergen.bitbake.recipe import Recipe
+from layergen.bitbake.sources import local_name
 from layergen.catalog.history import replacement
 from layergen.catalog.runtime import runtime
 from layergen.diagnostics import Location, Repair, Severity
 from layergen.linter.rule import Context, Hit, rule
 from layergen.linter.rules.recipes import is_plain
-
-# No package takes these directories by default.
-_UNSHIPPED = re.compile(
-    r"/(?:opt|home|root|srv|boot|data|mnt|www|usr/local)(?=/)|(?:/lib|\$\{(?:nonarch_)?base_libdir\})/firmware(?=/)"
-)
-_PATH_END = "/\"'"
 
 
 def _values(recipe: Recipe, variable: str) -> list[str]:
@@ -42,59 +36,6 @@ def _installed_sources(recipe: Recipe) -> Iterator[tuple[Location, Path]]:
         )
         if name and copied and not word.conditional and (path := recipe.find_source(name)) and path.is_file():
             yield word.location, path
-
-
-def _may_take(pattern: str, destination: str) -> bool:
-    """Whether an entry of FILES may match a path, or something below it."""
-    wanted, installed = (re.findall(r"[^/\"']+", path) for path in (pattern, destination))
-    for ours, theirs in zip(wanted, installed, strict=False):
-        if re.search(r"[$`]|^\.+$|\*\*", ours) or re.search(r"[^-\w.+@]|^\.+$", theirs):
-            return True
-        if not fnmatchcase(theirs, ours):
-            return False
-    return True
-
-
-@rule("not-shipped", Recipe, fix="add the directory to FILES of a package")
-def not_shipped(recipe: Recipe, context: Context) -> Iterator[Hit]:
-    """Files are installed into a directory that no package takes.
-
-    do_package then fails with "installed but not shipped". By default a package takes the usual
-    directories, but not /opt, /home or the firmware.
-    """
-    taken = " ".join(map(recipe.expand, _values(recipe, "FILES")))
-    removes = any(re.search(r"\b(rm|rmdir|mv)\s", function.value) for _, function in recipe.functions("do_install"))
-    if (
-        not is_plain(recipe)
-        or removes
-        or _values(recipe, "INSANE_SKIP")
-        or re.search(r"(^|\s)/?\*?(\s|$)", taken.strip() or "x")
-    ):
-        return
-    reported = set()
-    for place, line in _install_lines(recipe):
-        for destination in re.findall(r"\$\{D\}/?(?=[/$])(\S+)", line):
-            directory = _UNSHIPPED.match(destination + "/")
-            # A variable in FILES may stand for any directory.
-            vague = re.search(r"\$\{(?!\w*dir\}|PN\})|/lib/?\*?(\s|$)|/usr/?\*?(\s|$)|dir\}/?\*?(\s|$)", taken)
-            if not directory or directory[0] in reported or vague:
-                continue
-            near = [pattern for pattern in taken.split() if directory[0].rpartition("/")[2] in pattern]
-            if not any(_may_take(pattern, recipe.expand(destination)) for pattern in near):
-                reported.add(directory[0])
-                yield Hit(place, f"no package takes {destination.rstrip(_PATH_END) if near else directory[0]}")
-
-
-@rule("literal-lib", Recipe, severity="warning", fix="write ${nonarch_base_libdir}", since="nanbield")
-def literal_lib(recipe: Recipe, context: Context) -> Iterator[Hit]:
-    """Files are installed into /lib by that name.
-
-    From nanbield systemd needs a merged /usr, and then packaging fails with "should be relocated to /usr".
-    """
-    for place, line in _install_lines(recipe):
-        if re.search(r"\$\{D\}/lib(/|\s|$)", line):
-            yield Hit(place, "with a merged /usr, nothing may be installed into /lib")
-            return
 
 
 @rule("script", Recipe, fix="add the interpreter to RDEPENDS")

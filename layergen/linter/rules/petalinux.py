@@ -7,7 +7,8 @@ import os
 import re
 from collections.abc import Iterator
 
-from layergen.bitbake.recipe import Recipe, local_name
+from layergen.bitbake.recipe import Recipe
+from layergen.bitbake.sources import local_name
 from layergen.bitbake.syntax import lines_of, parse_file, read_text, split_lines
 from layergen.catalog.petalinux import is_one_of, stock
 from layergen.conf_files import LOCAL_CONF, MENU_FILES, PLACES, ROOTFS_CONFIG, USER_ROOTFSCONFIG
@@ -16,6 +17,7 @@ from layergen.flows import FlowName
 from layergen.fpga.devicetree import read_source
 from layergen.fpga.files import TREE_SOURCE_SUFFIXES, Unreadable
 from layergen.linter.rule import Context, Hit, rule
+from layergen.linter.rules.empty_packages import why_empty
 from layergen.linter.rules.names import check_package
 from layergen.linter.subjects import MetadataFile
 from layergen.project import PetaLinuxProject
@@ -109,6 +111,8 @@ def rootfs_package(project: PetaLinuxProject, context: Context) -> Iterator[Hit]
     for name, entry in declared.items():
         if _is_on(selection, name) and name not in recipes:
             yield from check_package(name, entry.location, context.names, context)
+            if fault := why_empty(name, context):
+                yield Hit(entry.location, *fault)
             near = closest(name, recipes - declared.keys())
             if (
                 not context.names

@@ -9,13 +9,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from layergen.bitbake.core_variables import PLAIN_CLASSES
-from layergen.bitbake.recipe import Recipe, Word, local_name
+from layergen.bitbake.recipe import Recipe, Word
+from layergen.bitbake.sources import local_name
 from layergen.bitbake.variables import Setting, is_literal
 from layergen.catalog.licenses import common_license, licenses
 from layergen.diagnostics import Location, Severity, closest
 from layergen.linter.rule import Context, Hit, replacing, rule
 from layergen.linter.subjects import MetadataFile
-from layergen.project.base import VARIANT_RECIPES
 from layergen.project.names import Names
 
 _VERSION_WORDS = ("git", "svn", "cvs", "bzr", "master", "main", "head", "dev", "latest", "trunk")
@@ -52,8 +52,6 @@ def recipe_not_found(recipe: Recipe, context: Context) -> Iterator[Hit]:
 
     BitBake never reads it. Usually it lies one directory too high or too deep.
     """
-    if VARIANT_RECIPES in recipe.path.parts:
-        return
     if context.layer and context.layer.knows_patterns and not context.layer.finds(recipe.path):
         yield Hit(Location(recipe.path), "BitBake never reads this file: BBFILES does not match it")
 
@@ -74,7 +72,11 @@ def missing_source(recipe: Recipe, context: Context) -> Iterator[Hit]:
         if "*" in name and not context.release.series.source_wildcards:
             yield Hit(word.location, f"BitBake expands no wildcard in {name}", "name each file, or their directory")
         is_searched = name and name[0] not in "/." and not re.search(r"[*?%]", name)
-        if is_searched and not recipe.find_source(name) and not (names and _is_beside_relative(name, recipe, names)):
+        if (
+            is_searched
+            and not recipe.find_source(name)
+            and not _is_beside_relative(name, recipe, context.names_in_sight)
+        ):
             beside = [path for path in sorted(recipe.path.parent.iterdir()) if os.path.lexists(path / name)]
             is_certain = _is_surely_needed(word, name, recipe) and (names or _has_all_sources(word, recipe, beside))
             whose = "" if word.location.path == recipe.path else f" for {recipe.path.name}"

@@ -1,0 +1,60 @@
+"""What oelint-parser knows of BitBake's idioms. It is loaded on use: that takes as long as linting a small layer."""
+
+from __future__ import annotations
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+_MAX_INLINE = 4000
+
+
+def branches(inline: str) -> tuple[str, str] | None:
+    """What a piece of inline Python yields if its condition holds, and if it does not."""
+    from oelint_parser.inlinerep import inlinerep
+
+    first = inlinerep(inline) if len(inline) < _MAX_INLINE else None
+    return None if first is None else (str(first), str(inlinerep(inline, negative_clause=True)))
+
+
+def url_parts(url: str) -> tuple[str, str, dict[str, str]]:
+    """The scheme, the host with the path, and the parameters of an entry of SRC_URI."""
+    parts = _empty_stash().GetScrComponents(url)
+    return parts["scheme"], parts["src"], parts["options"]
+
+
+def base_name(recipe: Path) -> str:
+    """BPN."""
+    return str(_empty_stash().GuessBaseRecipeName(str(recipe)))
+
+
+def is_image(recipe: Path) -> bool:
+    return bool(_stash_of(recipe).IsImage(str(recipe)))
+
+
+def is_packagegroup(recipe: Path) -> bool:
+    return bool(_stash_of(recipe).IsPackageGroup(str(recipe)))
+
+
+def package_names(recipe: Path) -> set[str]:
+    """Under any override, and with those that every recipe has."""
+    return set(_stash_of(recipe).GetValidPackageNames(str(recipe)))
+
+
+@cache
+def _empty_stash() -> Any:
+    return _new_stash()
+
+
+def _new_stash() -> Any:
+    from oelint_parser.cls_stash import Stash
+
+    return Stash(quiet=True)
+
+
+def _stash_of(recipe: Path) -> Any:
+    """Only for a recipe that our own parser has read without a fault: the library raises on some."""
+    stash = _new_stash()
+    stash.AddFile(str(recipe))
+    stash.Finalize()
+    return stash

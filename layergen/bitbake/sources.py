@@ -1,0 +1,62 @@
+"""The entries of SRC_URI."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from layergen.bitbake.library import url_parts
+
+_PATCH = re.compile(r"\.(?:patch|diff)(?:\.(?:gz|bz2|xz|zst|Z))?$")
+_ARCHIVE = re.compile(r"\.(?:tar(?:\.\w+)?|tgz|tbz2?|txz|tzst|zip|jar|7z|s?rpm|deb|ipk|lz|lzma|gz|bz2|xz|zst|Z)$")
+_YES = ("1", "y", "yes", "true")
+
+
+@dataclass(frozen=True)
+class Source:
+    scheme: str
+    path: str
+    parameters: Mapping[str, str]
+
+    @classmethod
+    def of(cls, url: str) -> Source:
+        name = local_name(url)
+        if name is not None and ";" not in url:
+            return cls("file", name, {})
+        scheme, path, parameters = url_parts(url)
+        # The library takes a local name for a host, and cuts it at ? and #.
+        return cls(scheme, path if name is None else name, parameters)
+
+    @property
+    def file_name(self) -> str:
+        return self.parameters.get("downloadfilename") or self.path.rstrip("/").rpartition("/")[2]
+
+    @property
+    def is_git(self) -> bool:
+        return self.scheme in ("git", "gitsm")
+
+    @property
+    def is_download(self) -> bool:
+        return self.scheme in ("http", "https", "ftp", "ftps")
+
+    @property
+    def is_patch(self) -> bool:
+        """Whether do_patch applies it."""
+        if "apply" in self.parameters:
+            return self.parameters["apply"].lower() in _YES
+        return _PATCH.search(self.file_name) is not None
+
+    @property
+    def is_unpacked(self) -> bool:
+        """Whether it is an archive or a compressed file, of which only the content arrives."""
+        return _ARCHIVE.search(self.file_name) is not None and self.parameters.get("unpack", "1").lower() in _YES
+
+
+def is_patch(url: str) -> bool:
+    return Source.of(url).is_patch
+
+
+def local_name(url: str) -> str | None:
+    """The file that a `file://` entry of SRC_URI names."""
+    return url.removeprefix("file://").partition(";")[0] if url.startswith("file://") else None

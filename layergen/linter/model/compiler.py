@@ -1,0 +1,58 @@
+"""A call of the C or C++ compiler that a recipe spells out."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+from layergen.bitbake.shell import Command
+from layergen.bitbake.values import UNKNOWN
+
+TOOLS = {
+    "CC": "@CC ${TARGET_CC_ARCH}",
+    "CXX": "@CXX ${TARGET_CC_ARCH}",
+    "CCLD": "@CC ${TARGET_CC_ARCH}",
+    "LDFLAGS": "${TARGET_LDFLAGS}",
+    "TARGET_LDFLAGS": "@LDFLAGS",
+    "TARGET_CC_ARCH": "",
+    **{name: f"@{name}" for name in ("CFLAGS", "CXXFLAGS", "CPPFLAGS", "AR", "STRIP", "BUILD_CC", "BUILD_CXX")},
+}
+"""Each stands for itself, so that it can be found in a command."""
+_CROSS = re.compile(r"@CC|@CXX|[-\w]+-linux(?:-gnu\w*)?-g(?:cc|\+\+)")
+_HOST = re.compile(r"@BUILD_CC|@BUILD_CXX|(?:/usr/bin/)?(?:g?cc|[gc]\+\+)")
+_INPUT = re.compile(r"[^-@].*\.(?:[coS]|cc|cpp|cxx)")
+_TAKE_A_WORD = ("-o", "-include", "-MF", "-MT")
+
+
+@dataclass(frozen=True)
+class Compilation:
+    command: Command
+
+    @classmethod
+    def of(cls, command: Command) -> Compilation | None:
+        return cls(command) if _CROSS.fullmatch(command.program) or _HOST.fullmatch(command.program) else None
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        return self.command.words
+
+    @property
+    def is_known(self) -> bool:
+        return not any(word.startswith(UNKNOWN) for word in self.words)
+
+    @property
+    def is_for_host(self) -> bool:
+        return _HOST.fullmatch(self.command.program) is not None
+
+    @property
+    def links(self) -> bool:
+        return {"-c", "-E", "-S", "-r"}.isdisjoint(self.words)
+
+    @property
+    def output(self) -> str:
+        return next((word for before, word in zip(self.words, self.words[1:], strict=False) if before == "-o"), "")
+
+    @property
+    def inputs(self) -> list[str]:
+        pairs = zip(self.words, self.words[1:], strict=False)
+        return [word for before, word in pairs if before not in _TAKE_A_WORD and _INPUT.fullmatch(word)]
