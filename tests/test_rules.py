@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from layergen.linter.rules import RULES
-from tests.rule_cases import metadata, names, overlays, recipes
+from tests.rule_cases import metadata, model, names, overlays, recipes
 from tests.support import fpga, projects
 from tests.support.catalog import CATALOG
 from tests.support.cli import snapshot, write, write_tree
@@ -28,7 +28,7 @@ from tests.support.rule_inputs import (
     recipe,
 )
 
-CASES = [*metadata.CASES, *recipes.CASES, *names.CASES, *overlays.CASES]
+CASES = [*metadata.CASES, *recipes.CASES, *model.CASES, *names.CASES, *overlays.CASES]
 
 
 def findings(layergen, root, *arguments):
@@ -108,8 +108,25 @@ def test_rules_about_the_projects_directory(layergen):
     assert {finding["rule"] for finding in findings(layergen, projects.petalinux())} == {"names-unchecked"}
 
 
+@pytest.mark.parametrize(
+    ("kickstart", "boot_file", "code", "said"),
+    [
+        ("card.wks", "Image", 0, ["0 errors, 0 warnings"]),
+        ("crad.wks", "Image", 1, ["board.conf:2: error: no layer has the kickstart file", "did you mean card.wks?"]),
+        ("card.wks", "zImage", 1, ["board.conf:3: error: the kernel is built as Image, not as zImage [boot-file]"]),
+    ],
+)
+def test_rules_about_the_boot_chain(layergen, kickstart, boot_file, code, said):
+    build = projects.yocto(machine='MACHINE = "board"')
+    machine = f'IMAGE_FSTYPES = "wic"\nWKS_FILE = "{kickstart}"\nIMAGE_BOOT_FILES = "{boot_file}"\n'
+    conf_file = write("poky/meta/conf/machine/board.conf", machine + 'KERNEL_IMAGETYPE = "Image"\n')
+    write("poky/meta/wic/card.wks", "part /boot --source bootimg-partition\n")
+    layergen("lint", conf_file, "--project", build).expect(code, *said)
+
+
 def test_every_rule_has_a_case_an_explanation_and_a_row_in_the_manual(layergen):
-    assert {case.rule for case in CASES} | {"project-path", "petalinux-folder"} == set(RULES)
+    tested_apart = {"project-path", "petalinux-folder", "kickstart", "boot-file"}
+    assert {case.rule for case in CASES} | tested_apart == set(RULES)
     manual = (Path(__file__).parents[1] / "docs/lint.md").read_text()
     for rule in RULES.values():
         layergen("rules", rule.id).expect(0, rule.explanation.split("\n\n")[1], rule.fix)

@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 import layergen as package
-from layergen.builder.explain import failures
+from layergen.builder.known_failures import failures
 from layergen.catalog.petalinux import stock
 from tests.support import projects
 from tests.support.cli import manifest, write, write_tree

@@ -22,6 +22,7 @@ class Runtime(Section):
     interpreters: dict[str, Interpreter]
     toolchain_libraries: Annotated[frozenset[str], BeforeValidator(str.split)]
     library_recipes: dict[str, str]
+    renamed_packages: Annotated[frozenset[str], BeforeValidator(str.split)]
     script_runners: tuple[str, ...]
 
     def core_package(self, name: str) -> str:

@@ -46,3 +46,8 @@ library_recipes:
   libuuid: util-linux
   libxml2: libxml2
   libz: zlib
+
+# Packages that hold only a library, and so are renamed after its soname.
+renamed_packages: >-
+  libasound libatomic libcrypto libcurl libdrm libffi libgcc libgomp libgpiod libmodbus libnl libpcap libpng libsqlite3
+  libssl libstdc++ libudev libusb1 libyaml zlib

@@ -84,7 +84,7 @@ CASES = [
         "old-override",
         "2022.2",
         recipe('RDEPENDS_${PN} = "a"\n'),
-        recipe('FILES:${PN}-a_b = "a"\nSRCREV_arm = "1"\n'),
+        recipe('PACKAGES += "${PN}-a_b"\nFILES:${PN}-a_b = "a"\nSRCREV_arm = "1"\n'),
         "demo.bb:2: error: RDEPENDS_${PN} has no effect from honister on",
         "write RDEPENDS:${PN}",
     ),

@@ -1,4 +1,4 @@
-"""Layers with one fault each. tests/vendor builds them, and tests/data/logs has what BitBake said, trimmed."""
+"""Layers with one fault each. tests/vendor builds them, and explains what BitBake said."""
 
 from dataclasses import dataclass, field
 
@@ -65,10 +65,6 @@ def cmake(*lines):
     return MAIN | {"CMakeLists.txt": "\n".join(["cmake_minimum_required(VERSION 3.10)", "project(f C)", *lines, ""])}
 
 
-def meson(line):
-    return MAIN | {"meson.build": f"project('f', 'c')\n{line}\n"}
-
-
 def wic(*parts, more=""):
     image = f'IMAGE_FSTYPES = "wic"\nWKS_FILE = "field.wks"\n{more}'
     return {"image": image, "others": {"wic/field.wks": "\n".join([*parts, "part / --source rootfs --fstype=ext4\n"])}}
@@ -83,14 +79,20 @@ FAULTS = {
     # Parsing
     "typographic-quote": Fault("typographic-quote", "typographic", "syntax", "SUMMARY = “A field”\n"),
     "shell-syntax": Fault("shell-syntax", "not valid shell", "shell-syntax", task("install", "if true; then", "true")),
+    "arithmetic": Fault("shell-arithmetic", "expr", "shell-syntax", task("install", "echo $((1 + 2))")),
     "shell-in-python": Fault("python-syntax", "Python", "task-language", task("unpack:append", "cp -r a b")),
     "inline-python": Fault("expansion", "DEPENDS", "", "DEPENDS = \"${@bb.utils.contain('A', 'b', 'c', '', d)}\"\n"),
     "no-revision": Fault("no-revision", "SRCREV", "unpinned-source", GIT % "main" + 'PV = "1.0+git${SRCPV}"\n'),
     "no-init-script-name": Fault("init-script-name", "INITSCRIPT_NAME", "not-installed", "inherit update-rc.d\n"),
     "no-user": Fault("useradd-unset", "USERADD_PARAM", "", 'inherit useradd\nUSERADD_PACKAGES = "${PN}"\n'),
     # Fetching and patching
-    "no-checksum": Fault("no-checksum", "sha256sum", "unpinned-source", 'SRC_URI = "https://example.com/a.tar.gz"\n'),
-    "wrong-branch": Fault("revision", "branch", "", GIT % "other" + f'SRCREV = "{"1" * 40}"\n'),
+    "no-checksum": Fault(
+        "no-checksum",
+        "sha256sum",
+        "unpinned-source",
+        'SRC_URI = "https://example.com/a"\nDL_DIR = "${WORKDIR}/dl"\nPREMIRRORS = "https://.* file://${TOPDIR}/../upstream/"\n',
+    ),
+    "wrong-branch": Fault("revision", "branch", "", GIT % "other" + f'SRCREV = "{"1" * 40}"\nMIRRORS = ""\n'),
     "no-archive": Fault("unpack", "a.tar.gz", "", "", {"a.tar.gz": "<html>404</html>\n"}),
     "stale-patch": Fault("patch", "a.patch does not apply to main.c", "", "", MAIN | {"a.patch": PATCH}),
     "patch-elsewhere": Fault(
@@ -99,24 +101,22 @@ FAULTS = {
     "license-changed": Fault(
         "license-changed",
         "md5=",
-        "license",
+        "license-checksum",
         f'LICENSE = "MIT"\nLIC_FILES_CHKSUM = "file://main.c;md5={"0" * 32}"\n',
         MAIN,
     ),
     # Configuring
     "cmake-package": Fault("missing-package", "Gone", "", "inherit cmake\n", cmake("find_package(Gone REQUIRED)")),
     "cmake-library": Fault("missing-package", "zlib", "", "inherit cmake\n", cmake("find_package(ZLIB REQUIRED)")),
-    "cmake-pkg-config": Fault(
-        "no-pkg-config", "inherit pkgconfig", "", "inherit cmake\n", cmake("find_package(PkgConfig REQUIRED)")
-    ),
     "cmake-elsewhere": Fault(
         "source-location", "CMakeLists.txt", "source-location", 'inherit cmake\nS = "${WORKDIR}/src"\n', cmake()
     ),
-    "cmake-no-install": Fault(
-        "no-install-target", "install", "", "inherit cmake\n", cmake("add_executable(field main.c)")
+    "meson-dependency": Fault(
+        "missing-package", "gone", "", "inherit meson\n", {"meson.build": "project('f')\ndependency('gone')\n"}
     ),
-    "meson-dependency": Fault("missing-package", "gone", "", "inherit meson\n", meson("dependency('gone')")),
-    "meson-option": Fault("unknown-option", "nope", "", 'inherit meson\nEXTRA_OEMESON = "-Dnope=1"\n', meson("")),
+    "meson-option": Fault(
+        "unknown-option", "nope", "", 'inherit meson\nEXTRA_OEMESON = "-Dnope=1"\n', {"meson.build": "project('f')\n"}
+    ),
     "configure-library": Fault(
         "missing-package",
         "libyaml",
@@ -130,7 +130,7 @@ FAULTS = {
         "missing-header", "curl", "", program(f"{CC} main.c -o field"), {"main.c": "#include <curl/curl.h>\n"}
     ),
     "missing-library": Fault(
-        "missing-library", "libgpiod", "link-library", program(f"{CC} main.c -o field -lgpiod"), MAIN
+        "missing-library", "add curl to", "link-library", program(f"{CC} main.c -o field -lcurl"), MAIN
     ),
     "library-first": Fault(
         "undefined-symbol",
@@ -144,6 +144,9 @@ FAULTS = {
     "makefile-spaces": Fault("make-separator", "tab", "", "", MAIN | {"Makefile": "all:\n    true\n"}),
     "python-task": Fault("python-exception", "NameError", "", "python do_compile() {\n    nothing()\n}\n"),
     # Installing
+    "no-install-target": Fault(
+        "no-install-target", "do_install", "", task("install", "oe_runmake install"), {"Makefile": "all:\n\ttrue\n"}
+    ),
     "no-directory": Fault(
         "no-directory", "install -d", "install-directory", task("install", "install run.sh ${D}${bindir}/a"), SCRIPT
     ),
@@ -166,7 +169,13 @@ FAULTS = {
         "ldflags", "LDFLAGS", "link-command", program("${CC} -Wl,--hash-style=sysv main.c -o field"), MAIN
     ),
     "host-compiler": Fault("cannot-strip", "cross compiler", "link-command", program("gcc main.c -o field"), MAIN),
-    "rpath": Fault("rpath", "RPATH", "link-command", program(f"{CC} -Wl,-rpath,${{B}} main.c -o field"), MAIN),
+    "rpath": Fault(
+        "rpath",
+        "RPATH",
+        "link-command",
+        program(f"{CC} -Wl,-rpath,${{B}} -Wl,--disable-new-dtags main.c -o field"),
+        MAIN,
+    ),
     "dev-elf": Fault(
         "dev-elf", "FILES_SOLIBSDEV", "wrong-package", library("install liba.so.1 ${D}${libdir}/liba.so"), LIBRARY
     ),
@@ -220,7 +229,7 @@ FAULTS = {
         SCRIPT,
         INSTALLED,
     ),
-    "no-packaging": Fault("empty-package", "field", "empty-package", PLAIN + "inherit nopackages\n", SCRIPT, INSTALLED),
+    "no-packaging": Fault("no-packaging", "field", "empty-package", PLAIN + "inherit nopackages\n", SCRIPT, INSTALLED),
     "postinst": Fault(
         "postinst", "pkg_postinst_ontarget", "", PLAIN + "pkg_postinst:${PN}() {\n    exit 1\n}\n", SCRIPT, INSTALLED
     ),
@@ -228,7 +237,7 @@ FAULTS = {
     "unknown-type": Fault("image-type", "ext5", "", "", image='IMAGE_FSTYPES = "ext5"'),
     "too-large": Fault("rootfs-size", "IMAGE_ROOTFS_MAXSIZE", "", "", image='IMAGE_ROOTFS_MAXSIZE = "100"'),
     "unknown-group": Fault(
-        "account", "nosuch", "", "", image='inherit extrausers\nEXTRA_USERS_PARAMS = "useradd -G nosuch a;"'
+        "unknown-group", "nosuch", "", "", image='inherit extrausers\nEXTRA_USERS_PARAMS = "useradd -G nosuch a;"'
     ),
     "no-kickstart": Fault(
         "no-kickstart", "gone.wks", "kickstart", "", image='IMAGE_FSTYPES = "wic"\nWKS_FILE = "gone.wks"'

@@ -25,13 +25,13 @@ RECIPE, APPEND, LAYER_CONF = f"{DIRECTORY}/demo.bb", f"{DIRECTORY}/nano_%.bbappe
 CLOSED = 'LICENSE = "CLOSED"\n'
 GROUP = "inherit packagegroup\n"
 ARCH = 'PACKAGE_ARCH = "${MACHINE_ARCH}"\n'
-MIT = 'LICENSE = "MIT"\nSRC_URI = "git://example.com/a;branch=main"\n'
+MIT = 'LICENSE = "MIT"\nSRC_URI = "git://example.com/a;branch=main;rev=v1"\n'
 MIT_TEXT = 'LIC_FILES_CHKSUM = "file://${COMMON_LICENSE_DIR}/MIT;md5=0835ade698e0bcf8506ecda2f7b4f302"\n'
 VENDOR = {
     "core/conf/layer.conf": projects.layer_conf("core", "honister langdale"),
     "core/classes/packagegroup.bbclass": "",
     "core/classes/cmake.bbclass": "",
-    "core/recipes-a/nano/nano_7.2.bb": 'PACKAGES += "${PN}-syntax"\n',
+    "core/recipes-a/nano/nano_7.2.bb": 'inherit cmake\nPACKAGES += "${PN}-syntax"\n',
     "core/recipes-a/nano/common.inc": "",
     "build/conf/bblayers.conf": 'BBLAYERS = "${TOPDIR}/../core"\n',
 }

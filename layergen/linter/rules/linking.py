@@ -112,6 +112,7 @@ def link_library(model: RecipeModel, context: Context) -> Iterator[Hit]:
                 yield Hit(link.command.location, f"nothing in DEPENDS has {word}", f'add DEPENDS += "{recipe}"')
         early = [word for word in libraries if word[2:] not in ("pthread", "rt", "dl", "c", "stdc++")]
         is_as_needed = "@LDFLAGS" in link.words and "no-as-needed" not in " ".join(link.words) and link.is_known
+        is_as_needed &= not model.values.has("ASNEEDED")
         for word in early if is_as_needed and link.inputs and "-shared" not in link.words else ():
             if word not in link.words[link.words.index(link.inputs[0]) :]:
                 message = f"{word} comes before {link.inputs[0]}, so the linker drops it"

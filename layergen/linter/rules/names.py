@@ -10,7 +10,7 @@ from layergen.bitbake.recipe import Recipe
 from layergen.bitbake.syntax import RECIPE_SUFFIXES
 from layergen.bitbake.variables import find_include, is_literal, split_words
 from layergen.catalog.history import main_package, package_advice, replacement
-from layergen.catalog.known_layers import known_layers, layer_with
+from layergen.catalog.known_layers import known_layers, known_recipe_of, layer_with
 from layergen.diagnostics import Location, Severity, closest
 from layergen.linter.model.recipe import RecipeModel
 from layergen.linter.rule import Context, Hit, replacing, rule
@@ -30,6 +30,9 @@ def _absent(name: str, kind: str, place: Location, advice: str | None, known: It
     recommended = [
         each for each in (context.layer.recommends if context.layer else ()) if each not in context.collections
     ]
+    # With the recipe at hand, the name of its package is misspelt, and no layer is missing.
+    if layer and known_recipe_of(name) in context.names_in_sight.recipes:
+        layer = None
     if layer and layer.collection not in context.collections and not advice:
         advice = f"it is in {layer.name}; add that layer, from {layer.git}"
         recommended = [layer.name] * (layer.collection in recommended)

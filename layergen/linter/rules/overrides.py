@@ -16,6 +16,7 @@ from layergen.bitbake.core_variables import (
 from layergen.bitbake.overrides import OPERATIONS, has_old_operator, split_name
 from layergen.bitbake.recipe import Recipe
 from layergen.bitbake.syntax import RECIPE_SUFFIXES, Statement
+from layergen.bitbake.values import UNKNOWN
 from layergen.bitbake.variables import Setting
 from layergen.diagnostics import Location, Repair, Severity
 from layergen.linter.model.recipe import RecipeModel
@@ -211,8 +212,18 @@ def missing_space(source: MetadataFile, context: Context) -> Iterator[Hit]:
 
 def _neighbour_has_space(setting: Setting, source: MetadataFile, context: Context) -> bool:
     """By all that the recipe is made of, wherever and in whatever order that sets the variable."""
-    recipe = Recipe(source.path, context.search_path, colons=source.colons)
-    model = context.models.of(recipe) if source.path.suffix in RECIPE_SUFFIXES else RecipeModel(recipe, source.release)
+    includers = (
+        [each.path for each in source.relatives if each.path.suffix == ".bb"] if source.path.suffix == ".inc" else []
+    )
+    recipes = [Recipe(path, context.search_path, colons=source.colons) for path in includers or [source.path]]
+    models = (
+        context.models.of(each) if each.path.suffix in RECIPE_SUFFIXES else RecipeModel(each, source.release)
+        for each in recipes
+    )
+    return all(_meets_space(setting, model) for model in models)
+
+
+def _meets_space(setting: Setting, model: RecipeModel) -> bool:
     name, is_append = setting.name, setting.name.operation == "append"
     package = model.values.expand(name.overrides[0]) if name.overrides and name.base in PER_PACKAGE else ""
     parts = [part for part in model.values.parts(name.base, package) if part.text]
@@ -220,11 +231,13 @@ def _neighbour_has_space(setting: Setting, source: MetadataFile, context: Contex
     if index is None:
         return False
     for part in reversed(parts[:index]) if is_append else parts[index + 1 :]:
-        has_space = part.text[-1 if is_append else 0].isspace()
-        if part.certain or not has_space:
+        # What is not known may be empty.
+        text = model.values.expand(part.text).strip(UNKNOWN)
+        if text and (has_space := text[-1 if is_append else 0].isspace()) | part.certain:
             return has_space
-    # The base class ends its own dependencies with a space.
-    return name.base == "DEPENDS" and is_append and model.is_whole and not model.classes
+    # The base class ends its own dependencies with a space, and the classes start their own options with one.
+    is_spaced = name.base.startswith("EXTRA_OE") if not is_append else name.base == "DEPENDS" and not model.classes
+    return is_spaced and model.recipe.path.suffix == ".bb" and model.recipe.complete
 
 
 def _glued(setting: Setting, neighbour: str | None) -> Hit | None:

@@ -134,8 +134,10 @@ def allarch_library(recipe: Recipe, context: Context) -> Iterator[Hit]:
         and not recipe.assignments("PACKAGE_ARCH")
     ):
         for word in recipe.words("RDEPENDS"):
-            if re.fullmatch(r"lib[a-z0-9+]+|zlib", word.text):
-                yield Hit(word.location, f"{word.text} may be renamed, which an allarch group cannot follow")
+            if word.text in runtime().renamed_packages:
+                yield Hit(
+                    word.location, f"{word.text} is renamed after its soname, which an allarch group cannot follow"
+                )
                 return
 
 

@@ -36,7 +36,8 @@ def _promises(model: RecipeModel, packages: Packages) -> Iterator[tuple[str, str
     for package in (each.text for each in packages.listed if each.certain and each.is_known):
         for variable in ("SYSTEMD_SERVICE", "INITSCRIPT_NAME", "CONFFILES", "ALTERNATIVE"):
             words = [word for word in model.values.words(variable, package) if word.certain]
-            if package == model.name and variable in _LIST_OF and not any(model.values.packages_of(variable)):
+            is_listed = variable in _LIST_OF and model.values.may_hold(_LIST_OF[variable], package)
+            if is_listed and not any(model.values.packages_of(variable)) and not model.values.has("UPDATERCPN"):
                 words = model.values.words(variable)
             yield from ((variable, package, word) for word in words if word.certain and word.is_known)
 
@@ -48,14 +49,16 @@ def _not_kept(variable: str, package: str, word: Part, model: RecipeModel, packa
     if not any(tree.may_hold(D + path) for path in paths):
         installed = [each for each in tree.leaves(D) if each.is_known]
         same = next((each for each in installed if each.name == posixpath.basename(paths[0])), None)
-        near = closest(posixpath.basename(paths[0]), [each.name for each in installed])
+        near = closest(
+            posixpath.basename(paths[0]), [each.name for each in tree.matching(f"{D}{posixpath.dirname(paths[0])}/*")]
+        )
         hint = f"it is installed as {same.on_target}" if same else f"did you mean {near[0]}?" if near else ""
         yield Hit(place, f"{variable} names {word.text}, but nothing installs {paths[0]}", hint, severity)
         return
     found = (packages.placements.get(merged(D + path).removeprefix(D)) for path in paths)
     placement = next(filter(None, found), None)
     taker = placement.package if placement and placement.entry.certain else ""
-    if taker not in ("", package) and not model.values.may_hold("RDEPENDS", taker, package):
+    if taker not in ("", package) and not _brings(model, package, taker):
         hint = f"add it to FILES of {package}, and list {package} before {taker} in PACKAGES"
         yield Hit(place, f"{variable} names {word.text} for {package}, but it goes into {taker}", hint, severity)
 
@@ -109,15 +112,26 @@ def _program_fault(program: str, unit: Entry, model: RecipeModel, packages: Pack
     if entry.certain and entry.mode.isdecimal() and not {*entry.mode[-3:]} & {*"1357"}:
         return f"{program} is installed with mode {entry.mode}, and cannot be run", "install it with -m 0755"
     taker = packages.placements[entry.on_target].package if entry.on_target in packages.placements else ""
-    if package and taker not in ("", package) and not _are_tied(model, package, taker):
+    if (
+        package
+        and taker not in ("", package)
+        and not (_brings(model, package, taker) or _brings(model, taker, package))
+    ):
         return f"{program} goes into {taker}, and the unit into {package}", f"add {taker} to RDEPENDS of {package}"
     return None
 
 
-def _are_tied(model: RecipeModel, one: str, other: str) -> bool:
-    pairs = ((one, other), (other, one))
-    lists = ((model.values.words(name, a), b) for name in ("RDEPENDS", "RRECOMMENDS") for a, b in pairs)
-    return any(may_be(word.text, wanted) for words, wanted in lists for word in words)
+def _brings(model: RecipeModel, package: str, wanted: str) -> bool:
+    """Whether installing one of its packages may install another."""
+    pending, seen = [package], {package}
+    while pending:
+        each = pending.pop()
+        needed = {word.text for name in ("RDEPENDS", "RRECOMMENDS") for word in model.values.words(name, each)}
+        if any(may_be(name, wanted) for name in needed):
+            return True
+        pending += needed - seen
+        seen |= needed
+    return False
 
 
 @rule("unit-program", RecipeModel, fix="correct the unit, or do_install")
