@@ -381,7 +381,7 @@ def test_a_layer(layergen):
     files = {
         "conf/layer.conf": projects.layer_conf("ours", "kirkstone scarthgap", conf),
         "recipes-a/groups/packagegroup-ours.bb": 'inherit packagegroup\nRDEPENDS:${PN} = "tool"\n',
-        "recipes-a/deep/tool/tool.bb": 'LICENSE = "CLOSED"\nSRC_URI = "file://run"\n',
+        "recipes-a/deep/tool/tool.bb": 'LICENSE = "CLOSED"\nSRC_URI = "file://run"\nALLOW_EMPTY:${PN} = "1"\n',
         "recipes-a/deep/tool/files/run": "",
     }
     layer = write_tree("layers/meta-ours", files)

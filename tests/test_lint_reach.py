@@ -46,6 +46,9 @@ def test_a_wildcard_is_no_source_after_dunfell(layergen, release, code):
     ("files", "code"), [("/opt/dmeo", 1), ("/opt/demo/a", 0), ("/opt/de*", 0), ("/opt/${PN}", 0), ("/opt/*", 0)]
 )
 def test_files_must_name_the_directory_that_is_installed(layergen, files, code):
-    text = 'do_install() {\n install -d ${D}/opt "${D}/opt/demo/"\n}\n' + f'FILES:${{PN}} += "{files}"\n'
+    text = (
+        'do_install() {\n install -d ${D}/opt "${D}/opt/demo/"\n touch ${D}/opt/demo/a\n}\n'
+        + f'FILES:${{PN}} += "{files}"\n'
+    )
     recipe = write("demo.bb", 'LICENSE = "CLOSED"\n' + text)
-    layergen("lint", recipe, "--release", "scarthgap").expect(code, *["no package takes /opt/demo "] * code)
+    layergen("lint", recipe, "--release", "scarthgap").expect(code, *["no package takes /opt/demo/a "] * code)

@@ -74,7 +74,7 @@ def test_going_back_to_underscores_converts_references_and_leaves_the_shells_col
 @pytest.mark.parametrize(
     "text",
     [
-        'DEPENDS:append = "-native"\n',
+        'inherit cmake\nDEPENDS:append = "-native"\n',
         'EXTRA_OECMAKE:append = "-DB=1"\n',
         'CFLAGS:prepend = "-O2"\n',
         'PACKAGECONFIG:append = "a"\n',

@@ -113,7 +113,7 @@ def test_rules_about_the_projects_directory(layergen):
     [
         ("card.wks", "Image", 0, ["0 errors, 0 warnings"]),
         ("crad.wks", "Image", 1, ["board.conf:2: error: no layer has the kickstart file", "did you mean card.wks?"]),
-        ("card.wks", "zImage", 1, ["board.conf:3: error: the kernel is built as Image, not as zImage [boot-file]"]),
+        ("card.wks", "zImage", 1, ["board.conf:3: error: the kernel is built as Image, not as zImage [not-deployed]"]),
     ],
 )
 def test_rules_about_the_boot_chain(layergen, kickstart, boot_file, code, said):
@@ -125,7 +125,7 @@ def test_rules_about_the_boot_chain(layergen, kickstart, boot_file, code, said):
 
 
 def test_every_rule_has_a_case_an_explanation_and_a_row_in_the_manual(layergen):
-    tested_apart = {"project-path", "petalinux-folder", "kickstart", "boot-file"}
+    tested_apart = {"project-path", "petalinux-folder", "wks-file", "not-deployed"}
     assert {case.rule for case in CASES} | tested_apart == set(RULES)
     manual = (Path(__file__).parents[1] / "docs/lint.md").read_text()
     for rule in RULES.values():

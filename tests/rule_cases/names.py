@@ -25,7 +25,7 @@ CASES = [
         "unknown-package",
         "2022.2",
         VENDOR | recipe('RDEPENDS:${PN} = "nano-sintax"\n'),
-        VENDOR | recipe('RDEPENDS:${PN} = "nano-syntax (>= 1) demo"\n'),
+        VENDOR | recipe('RDEPENDS:${PN} = "nano-syntax (>= 1) demo"\nALLOW_EMPTY:${PN} = "1"\n'),
         "demo.bb:2: error: nothing provides the package 'nano-sintax'",
         "did you mean nano-syntax?",
     ),

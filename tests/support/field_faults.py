@@ -82,7 +82,7 @@ FAULTS = {
     "arithmetic": Fault("shell-arithmetic", "expr", "shell-syntax", task("install", "echo $((1 + 2))")),
     "shell-in-python": Fault("python-syntax", "Python", "task-language", task("unpack:append", "cp -r a b")),
     "inline-python": Fault("expansion", "DEPENDS", "", "DEPENDS = \"${@bb.utils.contain('A', 'b', 'c', '', d)}\"\n"),
-    "no-revision": Fault("no-revision", "SRCREV", "unpinned-source", GIT % "main" + 'PV = "1.0+git${SRCPV}"\n'),
+    "no-revision": Fault("no-revision", "SRCREV", "", GIT % "main" + 'PV = "1.0+git${SRCPV}"\n'),
     "no-init-script-name": Fault("init-script-name", "INITSCRIPT_NAME", "not-installed", "inherit update-rc.d\n"),
     "no-user": Fault("useradd-unset", "USERADD_PARAM", "", 'inherit useradd\nUSERADD_PACKAGES = "${PN}"\n'),
     # Fetching and patching
@@ -240,10 +240,10 @@ FAULTS = {
         "unknown-group", "nosuch", "", "", image='inherit extrausers\nEXTRA_USERS_PARAMS = "useradd -G nosuch a;"'
     ),
     "no-kickstart": Fault(
-        "no-kickstart", "gone.wks", "kickstart", "", image='IMAGE_FSTYPES = "wic"\nWKS_FILE = "gone.wks"'
+        "no-kickstart", "gone.wks", "wks-file", "", image='IMAGE_FSTYPES = "wic"\nWKS_FILE = "gone.wks"'
     ),
-    "no-boot-files": Fault("no-boot-files", "IMAGE_BOOT_FILES", "kickstart", "", **wic(BOOT)),
-    "boot-file": Fault("boot-file", "zImage", "boot-file", "", **wic(BOOT, more='IMAGE_BOOT_FILES = "zImage"')),
-    "wic-source": Fault("wic-source", "bootimg-partion", "kickstart", "", **wic(BOOT.replace("partition", "partion"))),
+    "no-boot-files": Fault("no-boot-files", "IMAGE_BOOT_FILES", "wks-file", "", **wic(BOOT)),
+    "boot-file": Fault("boot-file", "zImage", "not-deployed", "", **wic(BOOT, more='IMAGE_BOOT_FILES = "zImage"')),
+    "wic-source": Fault("wic-source", "bootimg-partion", "wks-file", "", **wic(BOOT.replace("partition", "partion"))),
     "wic-option": Fault("kickstart-syntax", "--sise", "", "", **wic("part /data --fstype=ext4 --sise 8")),
 }

@@ -43,16 +43,20 @@ class Models:
         parts = package.split("-")
         stems = ("-".join(parts[:count]) for count in range(len(parts), 0, -1))
         paths = next(filter(None, map(self._names.recipes.get, stems)), [])
-        return [self.at(path) for path in paths] if all(os.access(path, os.R_OK) for path in paths) else []
+        return [self.at(path) for path in paths] if all(map(_is_readable, paths)) else []
 
     def _read(self, path: Path, appends: Sequence[Path]) -> Recipe:
         return Recipe(path, self._search_path, colons=self._release.colons, appends=appends, classes=self._own_class)
 
     def _appends_to(self, path: Path) -> list[Path]:
         fitting = (each for each in self._names.appends_to(path) if path.stem.startswith(each.stem.partition("%")[0]))
-        return [each for each in fitting if ("%" in each.stem or each.stem == path.stem) and os.access(each, os.R_OK)]
+        return [each for each in fitting if ("%" in each.stem or each.stem == path.stem) and _is_readable(each)]
 
     def _own_class(self, name: str) -> Path | None:
         """The core layer's classes do most of their work in Python, so only the catalog can tell what they do."""
         path = None if name in packaging().classes else self._names.classes.get(name)
         return path if path and not any(core in path.parents for core in self._cores) else None
+
+
+def _is_readable(path: Path) -> bool:
+    return os.path.isfile(path) and os.access(path, os.R_OK)

@@ -54,8 +54,8 @@ def _partition_faults(partition: Partition, chain: BootChain, plugins: set[str])
             )
 
 
-@rule("kickstart", BootChain, fix="put it into the layer's wic/ directory, or correct the name")
-def kickstart(chain: BootChain, context: Context) -> Iterator[Hit]:
+@rule("wks-file", BootChain, fix="put it into the layer's wic/ directory, or correct the name")
+def wks_file(chain: BootChain, context: Context) -> Iterator[Hit]:
     """The kickstart file is not found, or one of its partitions lacks its input.
 
     do_image_wic is the last task of a build. Only a file that ends in .wks.in has its variables expanded.
@@ -172,8 +172,8 @@ def _not_deployed(name: str, chain: BootChain, deployers: list[RecipeModel]) -> 
     return None
 
 
-@rule("boot-file", BootChain, fix="correct the name, or have it deployed")
-def boot_file(chain: BootChain, context: Context) -> Iterator[Hit]:
+@rule("not-deployed", BootChain, fix="correct the name, or have it deployed")
+def not_deployed(chain: BootChain, context: Context) -> Iterator[Hit]:
     """A file for the card is deployed by nothing that the image depends on.
 
     wic takes IMAGE_BOOT_FILES and rawcopy's files from the deploy directory. One that an earlier build left

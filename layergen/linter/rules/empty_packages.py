@@ -21,6 +21,12 @@ def why_empty(package: str, context: Context) -> tuple[str, str] | None:
     return reasons[0]
 
 
+def _is_placeholder(model: RecipeModel) -> bool:
+    """A recipe with nothing in it is there for a bbappend or a global class to fill."""
+    has_content = any(map(model.values.has, ("SRC_URI", "do_install", "PACKAGES")))
+    return not (has_content or model.recipe.inherits or any(model.values.packages_of("RDEPENDS")))
+
+
 def _why_not_made(package: str, model: RecipeModel) -> tuple[str, str] | None:
     values, name = model.values, model.recipe.path.name
     provided = (word for each, _, _ in values.packages_of("RPROVIDES") for word in values.words("RPROVIDES", each))
@@ -37,7 +43,7 @@ def _why_not_made(package: str, model: RecipeModel) -> tuple[str, str] | None:
         return (
             (f"{package} is an image, and no package", "require its recipe, or list its packages") if is_image else None
         )
-    if (packages := model.packages) is None or values.is_written_by_python("PKG"):
+    if _is_placeholder(model) or (packages := model.packages) is None or values.is_written_by_python("PKG"):
         return None
     filled = [each.text for each in packages.listed if each.is_known and each.text != package]
     if not packages.may_make(package):

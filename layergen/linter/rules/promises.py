@@ -103,7 +103,7 @@ def _program_fault(program: str, unit: Entry, model: RecipeModel, packages: Pack
         if name in files or (not has_helpers and (near or stems)):
             found = files[name if name in files else (stems or near)[0]]
             return f"nothing installs {program}", f"the recipe installs {found.on_target}"
-        is_own = model.name in program or program.startswith(("/opt/", "/home/", "/usr/local/"))
+        is_own = model.name in program.split("/") or program.startswith(("/opt/", "/home/", "/usr/local/"))
         return (
             (f"nothing installs {program}", "install it, or name its package in RDEPENDS")
             if is_own and not has_helpers
