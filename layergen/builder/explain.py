@@ -84,20 +84,28 @@ def explain(log: BinaryIO, already_read: bytes = b"") -> Explanation | None:
     for number, line in lines.candidates():
         is_error = bool(_ERROR.match(line))
         if is_error and not _GENERIC.search(line):
-            found = _explained(number, _block(line, lines.following()))
-            # A task's own log tells of the tool's error first, and then only that the task failed.
-            return fallback if fallback and fallback.failure and not (found.failure or found.recipe) else found
-        if any(text in line for text in starts) and (looks := looks + 1) <= _MAX_LOOKS:
-            nearby = [line, *itertools.islice(lines.peek(), 20)]
-            if recognise("\n".join(nearby[:2]) + "\n") or "PetaLinux" in line:
-                found = _explained(number, nearby)
-                if found.failure:
-                    return found
+            return _better(_explained(number, _block(line, lines.following())), fallback)
+        may_start = any(text in line for text in starts) and (looks := looks + 1) <= _MAX_LOOKS
+        if may_start and (known := _known_at(number, [line, *itertools.islice(lines.peek(), 20)])):
+            return known
         if (is_error or _TOOL_ERROR.search(line)) and "_setscene" not in line and fallback is None:
             fallback = _explained(number, [line, *itertools.islice(lines.peek(), _AFTER)], lines.before())
             if not (is_error or fallback.failure or _COMPILER.search(line)):
                 fallback = None
     return fallback
+
+
+def _better(found: Explanation, earlier: Explanation | None) -> Explanation:
+    """A task's own log tells of the tool's error first, and then only that the task failed."""
+    return earlier if earlier and earlier.failure and not (found.failure or found.recipe) else found
+
+
+def _known_at(number: int, nearby: list[str]) -> Explanation | None:
+    """A known failure that starts with a line which is not marked as an error."""
+    if not (recognise("\n".join(nearby[:2]) + "\n") or "PetaLinux" in nearby[0]):
+        return None
+    found = _explained(number, nearby)
+    return found if found.failure else None
 
 
 def _block(first: str, following: Iterator[str]) -> list[str]:

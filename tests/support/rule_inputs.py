@@ -31,7 +31,7 @@ VENDOR = {
     "core/conf/layer.conf": projects.layer_conf("core", "honister langdale"),
     "core/classes/packagegroup.bbclass": "",
     "core/classes/cmake.bbclass": "",
-    "core/recipes-a/nano/nano_7.2.bb": 'inherit cmake\nPACKAGES += "${PN}-syntax"\n',
+    "core/recipes-a/nano/nano_7.2.bb": 'inherit cmake\nPACKAGES += "${PN}-syntax"\nALLOW_EMPTY:${PN}-syntax = "1"\n',
     "core/recipes-a/nano/common.inc": "",
     "build/conf/bblayers.conf": 'BBLAYERS = "${TOPDIR}/../core"\n',
 }

@@ -34,6 +34,10 @@ class Partition:
         return {key: value for key, _, value in pairs}
 
 
+def _is_about_the_card(source: MetadataFile) -> bool:
+    return any(_OF_THE_CARD.match(setting.name.base) for setting in source.settings)
+
+
 @dataclass(frozen=True)
 class BootChain:
     path: Path
@@ -47,9 +51,7 @@ class BootChain:
         cls, source: MetadataFile, recipe: Recipe | None, names: Names | None, project: Project | None, release: Release
     ) -> BootChain | None:
         path = source.path
-        if not (
-            names and isinstance(project, YoctoBuild) and any(_OF_THE_CARD.match(s.name.base) for s in source.settings)
-        ):
+        if not (names and isinstance(project, YoctoBuild) and _is_about_the_card(source)):
             return None
         is_machine = path.parent.name == "machine" and path.suffix == ".conf"
         machine = path.stem if is_machine else project.machine.name if project.machine else ""

@@ -117,12 +117,11 @@ class Effects:
         may_be_directory = not into and (self.tree.is_open_at(target) or (there is not None and there.kind == "link"))
         if may_be_directory and not re.search(r"\.\w+$|^$", posixpath.basename(target)):
             into = any(map(GLOB.search, sources))
-        written = [word for word in command.words[1:] if not word.startswith("-")]
+        contents = _contents_named(command)
         for source in sources:
-            is_content = any(word.endswith("/.") and command.path(word) == source for word in written)
             for original in self._originals(command, source):
                 name = original.name if original.is_known else UNKNOWN
-                path = f"{target}/{name}" if into and not is_content else target
+                path = f"{target}/{name}" if into and source not in contents else target
                 if may_be_directory and not into and name != posixpath.basename(target):
                     self.tree.add(Entry(f"{target}/{name}", "file", command.location, False))
                 self._place(command, options, original, path, may_be_directory and not into)
@@ -197,3 +196,8 @@ class Effects:
     def _fail(self, kind: Literal["no-source", "no-directory", "outside"], command: Command, path: str) -> None:
         if command.certain:
             self.failures.append(Failure(kind, command, path))
+
+
+def _contents_named(command: Command) -> set[str]:
+    """The directories that it names as `directory/.`, for what is in them."""
+    return {command.path(word) for word in command.words[1:] if word.endswith("/.") and not word.startswith("-")}

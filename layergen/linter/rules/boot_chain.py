@@ -54,6 +54,17 @@ def _partition_faults(partition: Partition, chain: BootChain, plugins: set[str])
             )
 
 
+def _kickstart_faults(path: Path, place: Location, chain: BootChain, context: Context) -> Iterator[Hit]:
+    is_own = context.layer is not None and context.layer.root in path.parents
+    plugins = _plugins(chain)
+    for partition in chain.partitions:
+        for message, hint in _partition_faults(partition, chain, plugins):
+            yield Hit(partition.location, message, hint) if is_own else Hit(place, f"in {path.name}, {message}", hint)
+    for number, line in enumerate(lines_of(path) if is_own and path.suffix == ".wks" else (), 1):
+        if line.lstrip().startswith("part") and (variable := re.search(r"\$\{\w+\}", line)):
+            yield Hit(Location(path, number), f"{variable[0]} is not expanded here", f"name the file {path.name}.in")
+
+
 @rule("wks-file", BootChain, fix="put it into the layer's wic/ directory, or correct the name")
 def wks_file(chain: BootChain, context: Context) -> Iterator[Hit]:
     """The kickstart file is not found, or one of its partitions lacks its input.
@@ -76,14 +87,7 @@ def wks_file(chain: BootChain, context: Context) -> Iterator[Hit]:
             )
     if (path := chain.kickstart) is None:
         return
-    is_own = context.layer is not None and context.layer.root in path.parents
-    plugins = _plugins(chain)
-    for partition in chain.partitions:
-        for message, hint in _partition_faults(partition, chain, plugins):
-            yield Hit(partition.location, message, hint) if is_own else Hit(place, f"in {path.name}, {message}", hint)
-    for number, line in enumerate(lines_of(path) if is_own and path.suffix == ".wks" else (), 1):
-        if line.lstrip().startswith("part") and (variable := re.search(r"\$\{\w+\}", line)):
-            yield Hit(Location(path, number), f"{variable[0]} is not expanded here", f"name the file {path.name}.in")
+    yield from _kickstart_faults(path, place, chain, context)
 
 
 def _boot_files(chain: BootChain) -> Iterator[tuple[str, Location]]:
@@ -128,19 +132,9 @@ def _has_deploy_task(model: RecipeModel) -> bool:
     return is_added or not model.is_whole or "kernel" in model.classes
 
 
-def _not_deployed(name: str, chain: BootChain, deployers: list[RecipeModel]) -> tuple[str, str] | None:
-    values, path = chain.values, f"{DEPLOYDIR}/{name}"
-    sure = [model for model in deployers if model.run.tree.get(path)]
-    maybe = [model for model in deployers if model.run.tree.may_hold(path)]
-    if sure and not any(map(_has_deploy_task, sure)):
-        return (
-            f"{sure[0].name} has a do_deploy for {name}, which never runs",
-            "add 'addtask deploy after do_compile' there",
-        )
-    if any(
-        _is_depended_on({model.name, *(each.text for each in model.values.words("PROVIDES"))}, chain) for model in maybe
-    ):
-        return None
+def _why_not_deployed(name: str, chain: BootChain, sure: list[RecipeModel]) -> tuple[str, str] | None:
+    """`sure` are the recipes that deploy it, and that the image does not depend on."""
+    values = chain.values
     if _KERNEL.fullmatch(name):
         types = [word.text for variable in _KERNEL_TYPES for word in values.words(variable)]
         if types and not any(may_be(each, name) for each in types) and not sure:
@@ -170,6 +164,22 @@ def _not_deployed(name: str, chain: BootChain, deployers: list[RecipeModel]) -> 
             "deploy it from a recipe, and name that in WKS_FILE_DEPENDS",
         )
     return None
+
+
+def _not_deployed(name: str, chain: BootChain, deployers: list[RecipeModel]) -> tuple[str, str] | None:
+    path = f"{DEPLOYDIR}/{name}"
+    sure = [model for model in deployers if model.run.tree.get(path)]
+    maybe = [model for model in deployers if model.run.tree.may_hold(path)]
+    if sure and not any(map(_has_deploy_task, sure)):
+        return (
+            f"{sure[0].name} has a do_deploy for {name}, which never runs",
+            "add 'addtask deploy after do_compile' there",
+        )
+    if any(
+        _is_depended_on({model.name, *(each.text for each in model.values.words("PROVIDES"))}, chain) for model in maybe
+    ):
+        return None
+    return _why_not_deployed(name, chain, sure)
 
 
 @rule("not-deployed", BootChain, fix="correct the name, or have it deployed")

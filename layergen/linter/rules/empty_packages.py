@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from layergen.bitbake import library
 from layergen.bitbake.values import may_be
 from layergen.diagnostics import Location
+from layergen.linter.model.packages import Packages
 from layergen.linter.model.recipe import RecipeModel
 from layergen.linter.rule import Context, Hit, rule
 from layergen.linter.subjects import PackageUses
@@ -27,24 +28,8 @@ def _is_placeholder(model: RecipeModel) -> bool:
     return not (has_content or model.recipe.inherits or any(model.values.packages_of("RDEPENDS")))
 
 
-def _why_not_made(package: str, model: RecipeModel) -> tuple[str, str] | None:
+def _why_no_files(package: str, model: RecipeModel, packages: Packages) -> tuple[str, str] | None:
     values, name = model.values, model.recipe.path.name
-    provided = (word for each, _, _ in values.packages_of("RPROVIDES") for word in values.words("RPROVIDES", each))
-    if (
-        not model.recipe.complete
-        or values.has("PACKAGES_DYNAMIC")
-        or any(may_be(word.text, package) for word in provided)
-    ):
-        return None
-    if package == model.name and not model.is_packaged:
-        return f"{name} makes no packages: its packaging is switched off", "name it in DEPENDS or EXTRA_IMAGEDEPENDS"
-    if package == model.name and any("image" in each for each in model.classes) and not values.has("do_install"):
-        is_image = library.is_image(model.recipe.path) and not library.is_packagegroup(model.recipe.path)
-        return (
-            (f"{package} is an image, and no package", "require its recipe, or list its packages") if is_image else None
-        )
-    if _is_placeholder(model) or (packages := model.packages) is None or values.is_written_by_python("PKG"):
-        return None
     filled = [each.text for each in packages.listed if each.is_known and each.text != package]
     if not packages.may_make(package):
         filled = [each for each in filled if packages.may_fill(each)] or filled
@@ -66,6 +51,27 @@ def _why_not_made(package: str, model: RecipeModel) -> tuple[str, str] | None:
         f"the package {package} is empty, and so is not made: {said}",
         f'name a package that has files, or set ALLOW_EMPTY:{package} = "1"',
     )
+
+
+def _why_not_made(package: str, model: RecipeModel) -> tuple[str, str] | None:
+    values, name = model.values, model.recipe.path.name
+    provided = (word for each, _, _ in values.packages_of("RPROVIDES") for word in values.words("RPROVIDES", each))
+    if (
+        not model.recipe.complete
+        or values.has("PACKAGES_DYNAMIC")
+        or any(may_be(word.text, package) for word in provided)
+    ):
+        return None
+    if package == model.name and not model.is_packaged:
+        return f"{name} makes no packages: its packaging is switched off", "name it in DEPENDS or EXTRA_IMAGEDEPENDS"
+    if package == model.name and any("image" in each for each in model.classes) and not values.has("do_install"):
+        is_image = library.is_image(model.recipe.path) and not library.is_packagegroup(model.recipe.path)
+        return (
+            (f"{package} is an image, and no package", "require its recipe, or list its packages") if is_image else None
+        )
+    if _is_placeholder(model) or (packages := model.packages) is None or values.is_written_by_python("PKG"):
+        return None
+    return _why_no_files(package, model, packages)
 
 
 @rule("empty-package", PackageUses, fix="name a package that the recipe fills")

@@ -113,18 +113,18 @@ def _is_elf(entry: Entry) -> bool:
         return stream.read(4) == b"\x7fELF"
 
 
+def _first_taker(pattern: str, model: RecipeModel, packages: Packages) -> Placement | None:
+    entries = (each for top in model.run.tree.matching(D + pattern) for each in (top, *model.run.tree.below(top.path)))
+    taken = (packages.placements.get(entry.on_target) for entry in entries if entry.certain)
+    return next((each for each in taken if each and each.package), None)
+
+
 def _shadowed(model: RecipeModel, packages: Packages) -> Iterator[Hit]:
     for package in (each.text for each in packages.listed if each.certain and each.is_known):
         words = [word for word in packages.patterns(package) if word.location and word.certain]
         if words and not packages.may_fill(package) and not model.values.text("ALLOW_EMPTY", package):
             for word in words:
-                entries = (
-                    each
-                    for top in model.run.tree.matching(D + word.text)
-                    for each in (top, *model.run.tree.below(top.path))
-                )
-                taken = (packages.placements.get(entry.on_target) for entry in entries if entry.certain)
-                if (first := next((each for each in taken if each and each.package), None)) and word.location:
+                if (first := _first_taker(word.text, model, packages)) and word.location:
                     message = f"{package} stays empty: {first.package} comes first, and takes {first.entry.on_target}"
                     yield Hit(word.location, message, f'list it first: PACKAGES =+ "{package}"', "warning")
                     break
@@ -163,6 +163,13 @@ def _for_no_package(model: RecipeModel) -> Iterator[Hit]:
             yield Hit(place, f"this has no effect: {package} is not in PACKAGES", hint, "warning")
 
 
+def _listed_twice(model: RecipeModel) -> Iterator[Hit]:
+    listed = [word for word in model.values.words("PACKAGES") if word.certain and word.is_known]
+    for name in (name for name, count in Counter(word.text for word in listed).items() if count > 1):
+        place = next((word.location for word in listed if word.text == name and word.location), model.place)
+        yield Hit(place, f"{name} is in PACKAGES twice", "take it out here")
+
+
 @rule("package-variable", RecipeModel, fix="name the package, as in RDEPENDS:${PN}")
 def package_variable(model: RecipeModel, context: Context) -> Iterator[Hit]:
     """A variable of a package names no package, or holds a path of the build.
@@ -185,10 +192,7 @@ def package_variable(model: RecipeModel, context: Context) -> Iterator[Hit]:
             hint = "take ${D} out" if name.startswith("FILES") else "write $D"
             yield Hit(place, f"{name} holds ${{D}}, a directory of the build", hint)
     if model.is_whole and values.has("PACKAGES"):
-        listed = [word for word in values.words("PACKAGES") if word.certain and word.is_known]
-        for name in (name for name, count in Counter(word.text for word in listed).items() if count > 1):
-            place = next((word.location for word in listed if word.text == name and word.location), model.place)
-            yield Hit(place, f"{name} is in PACKAGES twice", "take it out here")
+        yield from _listed_twice(model)
     yield from _for_no_package(model)
 
 

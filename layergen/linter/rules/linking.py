@@ -12,7 +12,7 @@ from layergen.catalog.runtime import runtime
 from layergen.diagnostics import Location
 from layergen.linter.model.compiler import Compilation
 from layergen.linter.model.recipe import RecipeModel
-from layergen.linter.model.tree import D, shown
+from layergen.linter.model.tree import D, Entry, shown
 from layergen.linter.rule import Context, Hit, rule
 
 _HOST_DIRECTORY = re.compile(r"-[IL]/(?:usr/(?:local/)?(?:include|lib)|lib)\b.*")
@@ -40,6 +40,13 @@ def _link_faults(link: Compilation, name: str, model: RecipeModel) -> Iterator[t
         yield "rpaths", f"{name} gets {shown(path[1])} as its RPATH", "use -rpath-link, or a path on the target"
 
 
+def _stripped(installed: list[Entry], model: RecipeModel) -> Iterator[Hit]:
+    links = {entry.linked_by for entry in installed}
+    for command, entry in model.run.stripped:
+        if command.certain and (entry.path.startswith(D) or (entry.linked_by and entry.linked_by in links)):
+            yield Hit(command.location, f"{entry.name} is stripped, which is packaging's job", "do not strip it")
+
+
 @rule("link-command", RecipeModel, fix="build with ${CC}, ${CFLAGS} and ${LDFLAGS}")
 def link_command(model: RecipeModel, context: Context) -> Iterator[Hit]:
     """An installed program is built in a way that the QA checks refuse.
@@ -56,10 +63,7 @@ def link_command(model: RecipeModel, context: Context) -> Iterator[Hit]:
             if not model.skips(check):
                 yield Hit(entry.linked_by.location, message, hint)
     if not (model.skips("already-stripped") or model.values.has("INHIBIT_PACKAGE_STRIP")):
-        links = {entry.linked_by for entry in installed}
-        for command, entry in model.run.stripped:
-            if command.certain and (entry.path.startswith(D) or (entry.linked_by and entry.linked_by in links)):
-                yield Hit(command.location, f"{entry.name} is stripped, which is packaging's job", "do not strip it")
+        yield from _stripped(installed, model)
     for compilation in (each for each in _compilations(model) if not each.is_for_host and each.command.certain):
         for word in filter(_HOST_DIRECTORY.fullmatch, compilation.words):
             hint = "name the library's recipe in DEPENDS; its files are then in ${STAGING_INCDIR} and ${STAGING_LIBDIR}"
@@ -91,6 +95,20 @@ def _needs_pkg_config(command: Command, model: RecipeModel) -> bool:
     return command.program == "pkg-config" and "pkgconfig" not in model.classes and not model.has_build_system
 
 
+def _library_faults(link: Compilation, model: RecipeModel, *, is_alone: bool) -> Iterator[Hit]:
+    libraries = [word for word in link.words if re.fullmatch(r"-l[-\w.+]+", word)]
+    for word in libraries if is_alone and not any(word.startswith("-L") for word in link.words) else ():
+        if recipe := runtime().library_recipes.get(f"lib{word[2:]}"):
+            yield Hit(link.command.location, f"nothing in DEPENDS has {word}", f'add DEPENDS += "{recipe}"')
+    early = [word for word in libraries if word[2:] not in ("pthread", "rt", "dl", "c", "stdc++")]
+    is_as_needed = "@LDFLAGS" in link.words and "no-as-needed" not in " ".join(link.words) and link.is_known
+    is_as_needed &= not model.values.has("ASNEEDED")
+    for word in early if is_as_needed and link.inputs and "-shared" not in link.words else ():
+        if word not in link.words[link.words.index(link.inputs[0]) :]:
+            message = f"{word} comes before {link.inputs[0]}, so the linker drops it"
+            yield Hit(link.command.location, message, "name the libraries last", "warning")
+
+
 @rule("link-library", RecipeModel, fix="add the library's recipe to DEPENDS")
 def link_library(model: RecipeModel, context: Context) -> Iterator[Hit]:
     """The linker will not find a library, or will drop it.
@@ -106,14 +124,4 @@ def link_library(model: RecipeModel, context: Context) -> Iterator[Hit]:
         if _needs_pkg_config(command, model) and not model.values.may_hold("DEPENDS", "pkgconfig-native"):
             yield Hit(command.location, "pkg-config is not among the recipe's tools", "add 'inherit pkgconfig'")
     for link in (each for each in _compilations(model) if each.links and not each.is_for_host and each.command.certain):
-        libraries = [word for word in link.words if re.fullmatch(r"-l[-\w.+]+", word)]
-        for word in libraries if is_alone and not any(word.startswith("-L") for word in link.words) else ():
-            if recipe := runtime().library_recipes.get(f"lib{word[2:]}"):
-                yield Hit(link.command.location, f"nothing in DEPENDS has {word}", f'add DEPENDS += "{recipe}"')
-        early = [word for word in libraries if word[2:] not in ("pthread", "rt", "dl", "c", "stdc++")]
-        is_as_needed = "@LDFLAGS" in link.words and "no-as-needed" not in " ".join(link.words) and link.is_known
-        is_as_needed &= not model.values.has("ASNEEDED")
-        for word in early if is_as_needed and link.inputs and "-shared" not in link.words else ():
-            if word not in link.words[link.words.index(link.inputs[0]) :]:
-                message = f"{word} comes before {link.inputs[0]}, so the linker drops it"
-                yield Hit(link.command.location, message, "name the libraries last", "warning")
+        yield from _library_faults(link, model, is_alone=is_alone)

@@ -89,26 +89,31 @@ def not_installed(model: RecipeModel, context: Context) -> Iterator[Hit]:
             yield from _not_kept(variable, package, word, model, packages)
 
 
+def _absent_program(program: str, unit: Entry, model: RecipeModel) -> tuple[str, str] | None:
+    tree = model.run.tree
+    name = posixpath.basename(program)
+    files = {each.name: each for each in tree.leaves(D) if each.is_known and "/etc/" not in each.path}
+    near = closest(name, files.keys() - {unit.name})
+    stems = [each for each in files if each != unit.name and each.partition(".")[0] == name.partition(".")[0]]
+    has_helpers = any(model.values.packages_of("RDEPENDS"))
+    if name in files or (not has_helpers and (near or stems)):
+        found = files[name if name in files else (stems or near)[0]]
+        return f"nothing installs {program}", f"the recipe installs {found.on_target}"
+    is_own = model.name in program.split("/") or program.startswith(("/opt/", "/home/", "/usr/local/"))
+    return (
+        (f"nothing installs {program}", "install it, or name its package in RDEPENDS")
+        if is_own and not has_helpers
+        else None
+    )
+
+
 def _program_fault(program: str, unit: Entry, model: RecipeModel, packages: Packages) -> tuple[str, str] | None:
     tree, package = model.run.tree, packages.placements[unit.on_target].package
     entry = tree.get(D + program)
     if entry is None:
         if tree.may_hold(D + program):
             return None
-        name = posixpath.basename(program)
-        files = {each.name: each for each in tree.leaves(D) if each.is_known and "/etc/" not in each.path}
-        near = closest(name, files.keys() - {unit.name})
-        stems = [each for each in files if each != unit.name and each.partition(".")[0] == name.partition(".")[0]]
-        has_helpers = any(model.values.packages_of("RDEPENDS"))
-        if name in files or (not has_helpers and (near or stems)):
-            found = files[name if name in files else (stems or near)[0]]
-            return f"nothing installs {program}", f"the recipe installs {found.on_target}"
-        is_own = model.name in program.split("/") or program.startswith(("/opt/", "/home/", "/usr/local/"))
-        return (
-            (f"nothing installs {program}", "install it, or name its package in RDEPENDS")
-            if is_own and not has_helpers
-            else None
-        )
+        return _absent_program(program, unit, model)
     if entry.certain and entry.mode.isdecimal() and not {*entry.mode[-3:]} & {*"1357"}:
         return f"{program} is installed with mode {entry.mode}, and cannot be run", "install it with -m 0755"
     taker = packages.placements[entry.on_target].package if entry.on_target in packages.placements else ""

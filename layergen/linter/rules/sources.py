@@ -86,6 +86,19 @@ def source_location(model: RecipeModel, context: Context) -> Iterator[Hit]:
             yield Hit(failure.command.location, f"there is no {shown(failure.path)}", _hint_for(name, model))
 
 
+def _wrong_checksum(word: Part, model: RecipeModel, tree: Tree) -> Iterator[Hit]:
+    source = Source.of(word.text)
+    entry = tree.get(posixpath.normpath(posixpath.join(model.values.text("S"), source.path)))
+    first, last = (source.parameters.get(key, "0") for key in ("beginline", "endline"))
+    if not (entry and entry.source and entry.source.is_file() and (first + last).isdecimal()):
+        return
+    with entry.source.open("rb") as stream:
+        lines = stream.readlines(_MAX_READ)[max(int(first or 0) - 1, 0) : int(last or 0) or None]
+    actual = hashlib.md5(b"".join(lines), usedforsecurity=False).hexdigest()
+    if source.parameters.get("md5") != actual and not tree.is_open_at(entry.path) and word.location:
+        yield Hit(word.location, f"that is not the checksum of {source.path}", f"write md5={actual}")
+
+
 @rule("license-checksum", RecipeModel, fix="correct LIC_FILES_CHKSUM, once you have read the change")
 def license_checksum(model: RecipeModel, context: Context) -> Iterator[Hit]:
     """A local source does not have the checksum that LIC_FILES_CHKSUM gives it.
@@ -101,16 +114,7 @@ def license_checksum(model: RecipeModel, context: Context) -> Iterator[Hit]:
         return
     tree = model.unpack()
     for word in local:
-        source = Source.of(word.text)
-        entry = tree.get(posixpath.normpath(posixpath.join(model.values.text("S"), source.path)))
-        first, last = (source.parameters.get(key, "0") for key in ("beginline", "endline"))
-        if not (entry and entry.source and entry.source.is_file() and (first + last).isdecimal()):
-            continue
-        with entry.source.open("rb") as stream:
-            lines = stream.readlines(_MAX_READ)[max(int(first or 0) - 1, 0) : int(last or 0) or None]
-        actual = hashlib.md5(b"".join(lines), usedforsecurity=False).hexdigest()
-        if source.parameters.get("md5") != actual and not tree.is_open_at(entry.path) and word.location:
-            yield Hit(word.location, f"that is not the checksum of {source.path}", f"write md5={actual}")
+        yield from _wrong_checksum(word, model, tree)
 
 
 def _revision_variables(model: RecipeModel, source: Source) -> list[str]:
