@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from layergen.bitbake.syntax import Statement, parse, split_lines
 
+OLD_OPERATOR = re.compile(r"_(?:append|prepend|remove)(?=$|[_:])")
 OPERATIONS = ("append", "prepend", "remove")
 
 # Their suffix is part of the name, in either syntax.

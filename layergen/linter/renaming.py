@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from layergen.bitbake.core_variables import CORE_NAMES, PER_IMAGE_TYPE, PER_MACHINE, PER_PACKAGE
-from layergen.bitbake.overrides import renamed, split_name, to_colons
+from layergen.bitbake.overrides import OLD_OPERATOR, renamed, split_name, to_colons
 from layergen.bitbake.syntax import Statement
 from layergen.catalog import Catalog
 from layergen.diagnostics import Repair
@@ -19,7 +19,6 @@ _CORE_OVERRIDES = re.compile(
     r"|mips(?:arch|el|64|isa|16e)?[a-z\d]{0,7}|powerpc(?:64)?|riscv(?:32|64)|(?:qemu|generic)(?:all|arm|x86|mips|ppc|riscv)[-\d]*"
     r"|linux-(?:gnu|musl)[a-z\d]*|(?:sdk)?mingw32|darwin|linuxstdbase|beaglebone-yocto|edgerouter"
 )
-_OPERATION = re.compile(r"_(?:append|prepend|remove)(?=$|[_:])")
 _PART = re.compile(r"(?:\$\{[^}]*\}|x86_64|[^_])+")
 _NAMES_A_TARGET = re.compile(r"PREFERRED_(?:R?PROVIDER|VERSION)|REQUIRED_VERSION|VIRTUAL-RUNTIME")
 _NAMES_A_LAYER = re.compile(r"BBFILE_|LAYER|FEATURE_PACKAGES")
@@ -37,7 +36,7 @@ def is_marked_override(word: str) -> bool:
 
 def converted(name: str, catalog: Catalog) -> str:
     """A name in the old syntax, with colons wherever an override or an operation is known to stand."""
-    operation = _OPERATION.search(name)
+    operation = OLD_OPERATOR.search(name)
     head, tail = (name[: operation.start()], name[operation.start() :]) if operation else (name, "")
     return _with_overrides(head, catalog) + to_colons(f"A{tail}")[1:]
 

@@ -7,6 +7,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
+from layergen.bitbake.overrides import OLD_OPERATOR
 from layergen.bitbake.recipe import Recipe
 from layergen.bitbake.shell import Command, commands_of
 from layergen.bitbake.sources import Source
@@ -20,7 +21,6 @@ from layergen.linter.model.packages import Packages
 from layergen.linter.model.tree import DEPLOYDIR, WORKDIR, D, Entry, Tree
 from layergen.linter.model.unpacking import DIRECTORIES, unpacked
 
-_OLD_OPERATOR = re.compile(r"_(?:append|prepend|remove)(?:$|[_:])")
 _TASKS = {"do_configure": WORKDIR, "do_compile": WORKDIR, "do_install": D, "do_deploy": DEPLOYDIR}
 _TOUCHES_PACKAGES = re.compile(r"""\$\{(?:D|PKGD|PKGDEST)\}|["'](?:D|PKGD|PKGDEST)["']""")
 _PACKAGING_HOOKS = ("PACKAGE_PREPROCESS_FUNCS", "PACKAGESPLITFUNCS", "PACKAGEFUNCS", "PACKAGEBUILDPKGD")
@@ -60,7 +60,7 @@ class RecipeModel:
         """Whether all that BitBake would read of it is read, or is a class that the catalog describes."""
         exports = any(statement.name == "EXPORT_FUNCTIONS" for _, statement in self.recipe.statements)
         # BitBake refuses the old operators, so there is no telling what is meant.
-        is_refused = self.release.colons and any(_OLD_OPERATOR.search(s.name) for _, s in self.recipe.statements)
+        is_refused = self.release.colons and any(OLD_OPERATOR.search(s.name) for _, s in self.recipe.statements)
         is_read = not is_refused and self.recipe.complete and not self.recipe.is_append and not exports
         return is_read and None not in self.classes.values() and not self.recipe.conditional_inherits
 
