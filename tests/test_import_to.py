@@ -34,6 +34,16 @@ def test_the_hand_made_project_moves_without_an_error(layergen):
     layergen("lint").expect(0, "0 errors")
 
 
+def test_a_source_outside_the_layer_is_a_decision(layergen):
+    recipe = 'LICENSE = "CLOSED"\nFILESEXTRAPATHS:prepend := "${THISDIR}/../../../../shared:"\nSRC_URI = "file://lib"\n'
+    project = hand_made.project(files={"recipes-apps/tool/tool.bb": recipe})
+    write(project / "shared/lib/a.c")
+    layergen("import", project, "--to", "edf")
+    report = Path("import-report.md").read_text()
+    assert "tool.bb:3: the source lib lies outside the layer" in report
+    assert "shared/lib into recipes/recipes-apps/tool/files/" in report
+
+
 def test_menu_choices_become_keys(layergen):
     rootfs = 'CONFIG_ADD_EXTRA_USERS="root:hunter2;op:hunter2;"\nCONFIG_ADD_USERS_TO_GROUPS="op:video,dialout;"\n'
     rootfs += 'CONFIG_ADD_USERS_TO_SUDOERS="op"\nCONFIG_auto-login=y\nCONFIG_Init-manager-sysvinit=y\n'

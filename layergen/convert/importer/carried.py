@@ -63,6 +63,8 @@ def finish(draft: Draft) -> None:
     draft.carried_recipes = recipes
     used = _used_places(recipes, draft)
     homes = _homes(recipes, draft)
+    for recipe in recipes:
+        _tell_sources_outside(recipe, f"{DIRECTORY}/{homes[recipe.path.parent]}", draft)
     for path in list(draft.open_files):
         inside = path.relative_to(root)
         if len(inside.parts) == 1 or inside.parts[0].startswith("."):
@@ -87,6 +89,17 @@ def _used_places(recipes: list[Recipe], draft: Draft) -> set[Path]:
     draft.open_files |= dict.fromkeys(path for path in shared if path.is_relative_to(draft.origin.layer.root))
     used = {_normal(place) for recipe in recipes for place in _places_of(recipe)}
     return used.union(pointed_at, (path.parent for path in draft.open_files if path.suffix == ".inc"))
+
+
+def _tell_sources_outside(recipe: Recipe, home: str, draft: Draft) -> None:
+    """A relative path that leaves the layer leads nowhere from the copy."""
+    root = draft.origin.layer.root
+    for word in recipe.words("SRC_URI"):
+        name = local_name(word.text)
+        found = recipe.find_source(name) if name else None
+        if found and found.is_relative_to(root) and not _normal(found).is_relative_to(root):
+            message = f"the source {name} lies outside the layer, and is not imported"
+            draft.warn(word.location, message, f"copy {_normal(found)} into {home}/files/")
 
 
 def _carry(path: Path, place: str, draft: Draft) -> None:
