@@ -53,8 +53,10 @@ class Finding:
     """The name that no layer provides, if that is the fault."""
 
     def is_among(self, rules: Collection[str]) -> bool:
-        """`manifest` stands for all its kinds."""
-        return self.rule in rules or (self.rule.startswith("manifest-") and "manifest" in rules)
+        """`manifest` stands for all its kinds, and an id of oelint-adv's for those below it."""
+        if self.rule.startswith("manifest-") and "manifest" in rules:
+            return True
+        return any(f"{self.rule}.".startswith(f"{rule}.") for rule in rules)
 
 
 def count_of(severity: Severity, findings: Iterable[Finding]) -> int:

@@ -1,6 +1,8 @@
 """The ids of findings that come from a command's own work, and not from a lint rule."""
 
 NOTICES: dict[str, str] = {}
+STYLE_PREFIX = "oelint."
+"""Starts the ids of oelint-adv's rules."""
 
 
 def _notice(id: str, meaning: str) -> str:
@@ -75,6 +77,7 @@ ROOT_SIZE = _notice("root-size", "The root file system does not fit its partitio
 SERVICE_DISABLED = _notice("service-disabled", "The built image does not start a service at boot.")
 SERVICE_PROGRAM = _notice("service-program", "The built image lacks a service's program, or it is not executable.")
 SERVICE_USER = _notice("service-user", "The built image lacks a service's user.")
+STYLE_UNCHECKED = _notice("style-unchecked", "--style needs oelint-adv, which is not installed.")
 UNREADABLE = _notice("unreadable", "A file cannot be read.")
 UNVERIFIED = _notice("unverified", "The catalog's fact is not verified for this release.")
 VARIANT = _notice("variant", "BitBake would not build a variant as the manifest has it.")

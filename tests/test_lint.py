@@ -188,3 +188,22 @@ def test_packages_that_recipes_make_in_any_way_are_known(recipe, provided, unkno
     names = Names([DiskLayer(write_tree("layer", files))])
     assert [name for name in provided.split() if not names.has_package(name)] == []
     assert not names.has_package(unknown)
+
+
+def test_style_adds_oelint_advs_findings_and_writes_nothing(layergen):
+    write(".oelint.cfg", "[oelint]\nfix = True\n")
+    recipe = write("layer/recipes-a/a/a.bb", 'LICENSE = "CLOSED"\nSUMMARY="a"\n')
+    manifest("recipes: layer\npackages: [htop]")
+    before = snapshot(".")
+    result = layergen("lint", "--style", "--format", "sarif", "--ignore", "oelint.var.suggestedvar")
+    results = {each["ruleId"]: each for each in json.loads(result.expect(0).out)["runs"][0]["results"]}
+    spaces = results["oelint.vars.spacesassignment"]
+    place = {"artifactLocation": {"uri": str(recipe)}, "region": {"startLine": 2}}
+    assert (spaces["level"], spaces["locations"]) == ("warning", [{"physicalLocation": place}])
+    assert not any("suggestedvar" in rule for rule in results) and snapshot(".") == before
+
+
+def test_style_says_that_oelint_adv_is_missing(layergen, monkeypatch):
+    layer("scarthgap", "inherit packagegroup\n")
+    monkeypatch.setattr("shutil.which", lambda *_, **__: None)
+    layergen("lint", "layer", "--style").expect(0, "style was not checked", "pip install oelint-adv")

@@ -17,10 +17,11 @@ from layergen.diagnostics import BadInput, Finding, short
 from layergen.flows import FLOWS
 from layergen.fpga.devicetree import read_blob
 from layergen.fpga.files import Unreadable
-from layergen.linter.engine import in_order
+from layergen.linter.engine import in_order, metadata_below
 from layergen.linter.manifest_repairs import with_repairs
 from layergen.linter.paths import Linter
 from layergen.linter.rendered import lint_rendered
+from layergen.linter.style import style_findings
 from layergen.manifest.load import catalog_paths, manifest_in, read_manifest
 from layergen.manifest.target import Choices, Target, resolve
 from layergen.project import Project, enclosing_project, project_at
@@ -47,6 +48,7 @@ class LintRequest:
     ignore: Collection[str] = ()
     manifest: Path | None = None
     """A subject that is a manifest, whatever its name."""
+    with_style: bool = False
 
 
 def lint(
@@ -110,6 +112,8 @@ def _lint_once(request: LintRequest) -> tuple[LintReport, list[Path]]:
             roots,
         )
         found = [finding for subject in request.subjects for finding in _lint(subject, request, linter)]
+        if request.with_style:
+            found += style_findings(linter.linted)
     except BadInput as error:
         if not error.findings:
             raise
@@ -128,6 +132,9 @@ def _manifest_at(path: Path, request: LintRequest) -> Path | None:
 def _lint(subject: Target | Path, request: LintRequest, linter: Linter) -> Iterator[Finding]:
     if isinstance(subject, Target):
         linter.roots += (*subject.manifest.recipes, *subject.manifest_files)
+        if request.with_style:
+            own = (path for top in subject.manifest.recipes for path in metadata_below(top).files)
+            linter.linted |= dict.fromkeys(own, subject.release.series.name)
         findings = lint_rendered(subject, render(subject), resolve_names=True, base_trees=linter.base_trees)
         yield from with_repairs(findings, subject)
         return

@@ -27,6 +27,7 @@ from layergen.diagnostics import Finding, count_of, counted, short
 @click.argument("paths", metavar="[PATH]...", type=PATH, nargs=-1)
 @format_option("json", "sarif", text="sarif is for code scanning.")
 @click.option("--strict", is_flag=True, help="Exit with 1 on warnings too.")
+@click.option("--style", "with_style", is_flag=True, help="Add oelint-adv's findings, if it is installed.")
 @ignore_option
 @click.option("--fix", is_flag=True, help="Make the repairs that are certain.")
 @click.option("--diff", "--dry-run", "only_diff", is_flag=True, help="Show those repairs, and write nothing.")
@@ -44,6 +45,7 @@ def command(
     paths: tuple[Path, ...],
     style: str,
     strict: bool,
+    with_style: bool,
     ignore: tuple[str, ...],
     fix: bool,
     only_diff: bool,
@@ -66,7 +68,7 @@ def command(
         raise click.UsageError(f"--diff prints a patch, and cannot be combined with --format {style}")
     opened = optional_project(project)
     subjects = [*filter(None, [request.manifest]), *paths] or [default_subject(opened)]
-    asked = LintRequest(subjects, request.choices, opened, base_tree, ignore, request.manifest)
+    asked = LintRequest(subjects, request.choices, opened, base_tree, ignore, request.manifest, with_style)
     report = lint_report(asked, fix=fix or only_diff, dry_run=only_diff)
     for path in report.not_fixed:
         print_message(f"not fixed: {short(path)} is outside what was named, or in a repository of its own")

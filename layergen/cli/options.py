@@ -14,6 +14,7 @@ from layergen.cli.request import Request
 from layergen.cli.suggestions import all_rule_ids, board_names, manifest_keys, release_names, rule_ids
 from layergen.diagnostics import BadInput, suggest
 from layergen.flows import FLOWS
+from layergen.notices import STYLE_PREFIX
 
 PATH = click.Path(path_type=Path, readable=False)
 
@@ -76,7 +77,8 @@ def known_rule(id: str) -> str:
 
 
 def _rule_ids(ctx: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(known_rule(id.strip()) for value in values for id in value.split(","))
+    ids = (id.strip() for value in values for id in value.split(","))
+    return tuple(id if id.startswith(STYLE_PREFIX) else known_rule(id) for id in ids)
 
 
 ignore_option = click.option(

@@ -46,7 +46,7 @@ def _sarif_text(text: str) -> dict[str, str]:
 
 def _sarif_rule(id: str) -> dict[str, Any]:
     if id not in RULES:
-        return {"id": id, "shortDescription": _sarif_text(NOTICES[id])}
+        return {"id": id, "shortDescription": _sarif_text(NOTICES.get(id, "A style rule of oelint-adv."))}
     rule = RULES[id]
     texts = {"shortDescription": rule.summary, "fullDescription": rule.explanation, "help": rule.fix}
     return {"id": id, **{key: _sarif_text(text) for key, text in texts.items()}}

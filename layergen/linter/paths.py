@@ -53,6 +53,8 @@ class Linter:
     flow: Flow | None = None
     roots: list[Path] = field(default_factory=list)
     """What has been linted as the user's own, and so may be fixed."""
+    linted: dict[Path, str] = field(default_factory=dict)
+    """The files, each with its newest possible series."""
     _contexts: dict[tuple[Path | None, ...], list[Context]] = field(default_factory=dict)
     _names: dict[tuple[Path, ...], Names] = field(default_factory=dict)
     _notes: list[Finding] = field(default_factory=list)
@@ -104,6 +106,7 @@ class Linter:
             # PetaLinux's meta-user is a layer even without its layer.conf.
             layer = next((own for own in project.own_layers if own.root in path.parents), None)
         contexts = self._contexts_for(layer, project, path)
+        self.linted[path] = contexts[-1].release.series.name
         release_is_given = self.release or (project and project.version.candidates)
         if layer and path == layer.conf and release_is_given:
             yield from certain(contexts, partial(check, contexts[0].layer))

@@ -1,0 +1,58 @@
+"""Recipes that build, though they look like a fault. Each has a twin that is one."""
+
+import pytest
+
+from tests.support import projects
+from tests.support.cli import write_tree
+from tests.support.rule_inputs import CLOSED, DIRECTORY, LAYER_CONF, VENDOR, project_with, recipe
+
+APPEND = {f"{DIRECTORY}/foo_1.0.bb": CLOSED, f"{DIRECTORY}/foo_1.0.bbappend": 'SRC_URI += "file://a.txt"\n'}
+OPTIONAL = """PACKAGECONFIG ??= "%s"
+PACKAGECONFIG[cl] = ",,"
+PACKAGES += "${@bb.utils.contains('PACKAGECONFIG', 'cl', 'demo-cl', '', d)}"
+RDEPENDS:demo-cl = "opencl-gone"
+"""
+ONLY_ON = 'COMPATIBLE_MACHINE = "%s"\nRDEPENDS:${PN} = "gone"\n'
+INSTALL = "do_install() {\n    install -d ${D}${base_libdir}\n    %s\n}\n"
+TWINS = {
+    "a source beside the recipe": (
+        APPEND | {f"{DIRECTORY}/foo/a.txt": ""},
+        APPEND | {f"{DIRECTORY}/foo/b.txt": ""},
+        "missing-source",
+    ),
+    "an option that is off": (recipe(OPTIONAL % ""), recipe(OPTIONAL % "cl"), "unknown-package"),
+    "another machine": (recipe(ONLY_ON % "raspberrypi"), recipe(ONLY_ON % "zynqmp"), "unknown-package"),
+    "a move out of /lib": (
+        recipe(INSTALL % "mv ${D}/lib/* ${D}${base_libdir}" + "inherit autotools\n"),
+        recipe(INSTALL % "install -d ${D}/lib"),
+        "literal-lib",
+    ),
+    "a value that ends in a space": (
+        recipe('DEPENDS = "nano "\nDEPENDS:append = "nano"\n'),
+        recipe('DEPENDS = "nano"\nDEPENDS:append = "nano"\n'),
+        "missing-space",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", TWINS)
+def test_only_the_twin_draws_the_finding(layergen, name):
+    working, faulty, rule = TWINS[name]
+    layers, release = (VENDOR, "2023.2") if rule == "unknown-package" else ({}, "2024.2")
+    assert f"[{rule}]" in layergen("lint", project_with(layers | faulty, release, "faulty")).text
+    layergen("lint", "--strict", project_with(layers | working, release, "working")).expect(0)
+
+
+def needing(variable):
+    conf = projects.layer_conf("meta-user", "langdale") + f'{variable}_meta-user += "openembedded-layer"\n'
+    files = recipe('RDEPENDS:${PN} = "v4l-utils"\nDEPENDS = "opencv"\n')
+    return write_tree(project_with(VENDOR | files, "2023.2", "project"), {LAYER_CONF: conf})
+
+
+def test_a_package_of_a_recommended_layer_is_a_warning_that_names_the_layer(layergen):
+    layergen("lint", needing("LAYERRECOMMENDS")).expect(0, "the build lacks meta-oe", "0 errors")
+
+
+def test_a_missing_layer_is_reported_once_with_what_is_missing_under_it(layergen):
+    result = layergen("lint", needing("LAYERDEPENDS")).expect(1, "1 error,", "v4l-utils", "opencv", "meta-oe")
+    assert "did you mean" not in result.text
