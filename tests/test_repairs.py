@@ -76,9 +76,9 @@ def test_going_back_to_underscores_converts_references_and_leaves_the_shells_col
     [
         'inherit cmake\nDEPENDS:append = "-native"\n',
         'EXTRA_OECMAKE:append = "-DB=1"\n',
-        'CFLAGS:prepend = "-O2"\n',
-        'PACKAGECONFIG:append = "a"\n',
-        "PACKAGECONFIG:append = \"${@bb.utils.contains('A', 'b', 'c', '', d)}\"\n",
+        'CFLAGS:append = "-O2"\n',
+        'PACKAGECONFIG = "b"\nPACKAGECONFIG:append = "a"\n',
+        "PACKAGECONFIG = 'b'\nPACKAGECONFIG:append = \"${@bb.utils.contains('A', 'b', 'c', '', d)}\"\n",
     ],
 )
 def test_a_space_that_may_be_missing_is_a_warning_and_is_not_added(layergen, text):

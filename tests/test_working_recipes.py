@@ -4,7 +4,7 @@ import pytest
 
 from tests.support import projects
 from tests.support.cli import write_tree
-from tests.support.rule_inputs import CLOSED, DIRECTORY, LAYER_CONF, VENDOR, project_with, recipe
+from tests.support.rule_inputs import CLOSED, DIRECTORY, LAYER_CONF, VENDOR, installs, project_with, recipe
 
 APPEND = {f"{DIRECTORY}/foo_1.0.bb": CLOSED, f"{DIRECTORY}/foo_1.0.bbappend": 'SRC_URI += "file://a.txt"\n'}
 OPTIONAL = """PACKAGECONFIG ??= "%s"
@@ -14,6 +14,9 @@ RDEPENDS:demo-cl = "opencl-gone"
 """
 ONLY_ON = 'COMPATIBLE_MACHINE = "%s"\nRDEPENDS:${PN} = "gone"\n'
 INSTALL = "do_install() {\n    install -d ${D}${base_libdir}\n    %s\n}\n"
+PROVIDER = 'PREFERRED_PROVIDER_virtual/cl ??= "a"\n'
+COPIES = "do_compile() {\n    install ${S}/Makefile.in Makefile\n}\n"
+PATCHED = 'SRC_URI = "file://a.patch"\n'
 TWINS = {
     "a source beside the recipe": (
         APPEND | {f"{DIRECTORY}/foo/a.txt": ""},
@@ -31,6 +34,41 @@ TWINS = {
         recipe('DEPENDS = "nano "\nDEPENDS:append = "nano"\n'),
         recipe('DEPENDS = "nano"\nDEPENDS:append = "nano"\n'),
         "missing-space",
+    ),
+    "options that start empty": (
+        recipe('PACKAGECONFIG:append = "a"\nCFLAGS:prepend = "-Ia"\nDEPENDS:append = "b"\ninherit allarch\n'),
+        recipe('PACKAGECONFIG = "b"\nPACKAGECONFIG:append = "a"\n'),
+        "missing-space",
+    ),
+    "a provider that the recipe reads": (
+        recipe(PROVIDER + 'PACKAGECONFIG = "${PREFERRED_PROVIDER_virtual/cl}"\n'),
+        recipe(PROVIDER),
+        "provider-no-effect",
+    ),
+    "a name with the tune in it": (
+        recipe('QEMU_EXTRAOPTIONS_mips64r2 = "-cpu a"\n'),
+        recipe('EXTRA_OECONF_mips64r2 = "--a"\n'),
+        "old-override",
+    ),
+    "a task that Python adds": (
+        recipe(COPIES + "python () {\n    bb.build.addtask('do_copy', 'do_configure', 'do_patch', d)\n}\n"),
+        recipe(COPIES),
+        "source-location",
+    ),
+    "a patch that only creates": (
+        recipe(PATCHED, {"a.patch": "--- /dev/null\n+++ b/a\n@@ -0,0 +1 @@\n+a\n"}),
+        recipe(PATCHED, {"a.patch": "--- a/a\n+++ b/a\n@@ -1 +1 @@\n-a\n+b\n"}),
+        "source-location",
+    ),
+    "a dependency in a variable": (
+        installs("a.sh", "#!/bin/bash\n", extra='TOOLS += "bash"\nRDEPENDS:${PN} = "${TOOLS}"\n'),
+        installs("a.sh", "#!/bin/bash\n", extra='TOOLS += "nano"\nRDEPENDS:${PN} = "${TOOLS}"\n'),
+        "script",
+    ),
+    "a source of a recipe out of sight": (
+        {f"{DIRECTORY}/a_%.bbappend": 'SRC_URI += "file://a.txt"\n'},
+        {f"{DIRECTORY}/a_%.bbappend": 'SRC_URI += "file://a.txt"\n', f"{DIRECTORY}/files/a.txt": ""},
+        "missing-source",
     ),
 }
 

@@ -21,7 +21,7 @@ _CORE_OVERRIDES = re.compile(
 )
 _PART = re.compile(r"(?:\$\{[^}]*\}|x86_64|[^_])+")
 _NAMES_A_TARGET = re.compile(r"PREFERRED_(?:R?PROVIDER|VERSION)|REQUIRED_VERSION|VIRTUAL-RUNTIME")
-_NAMES_A_LAYER = re.compile(r"BBFILE_|LAYER|FEATURE_PACKAGES")
+_HAS_OWN_SUFFIX = re.compile(r"BBFILE_|LAYER|FEATURE_PACKAGES|QEMU_EXTRAOPTIONS")
 
 
 def is_override(word: str, catalog: Catalog) -> bool:
@@ -42,7 +42,7 @@ def converted(name: str, catalog: Catalog) -> str:
 
 
 def _with_overrides(name: str, catalog: Catalog) -> str:
-    if ":" in name or _NAMES_A_LAYER.match(name):
+    if ":" in name or _HAS_OWN_SUFFIX.match(name):
         return name
     by_case = to_colons(name)
     base, _, rest = by_case.partition(":")

@@ -104,7 +104,10 @@ class RecipeModel:
     def unpack(self) -> Tree:
         tree = unpacked(self.recipe, self.values, self.release.series)
         functions = {s.name.partition(":")[0] for _, s in self.recipe.statements if s.kind == "function"}
-        has_tasks = any(s.name == "addtask" and "deploy" not in s.value for _, s in self.recipe.statements)
+        has_tasks = any(
+            "deploy" not in s.value if s.name == "addtask" else "bb.build.addtask(" in s.value
+            for _, s in self.recipe.statements
+        )
         hooks = any(s.flag in ("prefuncs", "postfuncs") for _, s in self.recipe.statements)
         early = any(name.startswith(("do_fetch", "do_unpack", "do_patch")) for name in functions)
         is_kernel = "kernel" in self.classes or self.values.has("EXTERNALSRC")

@@ -67,12 +67,13 @@ def provider_no_effect(source: MetadataFile, context: Context) -> Iterator[Hit]:
     ignored without a word, though `bitbake -e` shows its value.
     """
     provided = " ".join(s.statement.value for s in source.settings if s.name.base == "PROVIDES")
-    for setting in source.settings:
+    for setting in (each for each in source.settings if each.name.base.startswith(_PROVIDER)):
         in_recipe = source.path.suffix in RECIPE_SUFFIXES
         scoped = any(part in setting.statement.name for part in (":pn-", "_pn-"))
         # The core layer's own recipes name the provider of what they themselves provide, for base.bbclass to read.
         provides = setting.name.base.removeprefix(_PROVIDER) in provided
-        if setting.name.base.startswith(_PROVIDER) and (in_recipe or scoped) and not provides:
+        is_read_here = any(f"${{{setting.name.base}}}" in other.statement.value for other in source.settings)
+        if (in_recipe or scoped) and not provides and not is_read_here:
             yield Hit(
                 setting.location,
                 f"{setting.name.base} has no effect {'in a recipe' if in_recipe else 'for one recipe'}",

@@ -19,6 +19,7 @@ from layergen.bitbake.syntax import RECIPE_SUFFIXES, Statement
 from layergen.bitbake.values import UNKNOWN
 from layergen.bitbake.variables import Setting
 from layergen.diagnostics import Location, Repair, Severity
+from layergen.linter.model.compiler import TOOLS
 from layergen.linter.model.recipe import RecipeModel
 from layergen.linter.renaming import (
     convert_references,
@@ -36,6 +37,8 @@ from layergen.linter.uses import references_in
 
 _COLON_REFERENCE = re.compile(r"\$\{(\w+(?::(?:[-\w.+]|\$\{\w+\})+)+)\}")
 _COLON_IN_PYTHON = re.compile(r"""\bd\.\w+Var\(\s*f?['"](\w+):""")
+_NO_DEPENDS_OF_THEIR_OWN = {"allarch", "useradd"}
+"""Or only such as are appended with a space."""
 _FIRST_BRANCH = re.compile(r"""^\$\{@bb\.utils\.contains\((?:\s*['"][^'"]*['"]\s*,){2}\s*['"]([^'"]*)['"][^}]*\}""")
 
 
@@ -232,12 +235,22 @@ def _meets_space(setting: Setting, model: RecipeModel) -> bool:
         return False
     for part in reversed(parts[:index]) if is_append else parts[index + 1 :]:
         # What is not known may be empty.
-        text = model.values.expand(part.text).strip(UNKNOWN)
+        text = "" if part.text == TOOLS.get(name.base) else model.values.expand(part.text).strip(UNKNOWN)
         if text and (has_space := text[-1 if is_append else 0].isspace()) | part.certain:
             return has_space
-    # The base class ends its own dependencies with a space, and the classes start their own options with one.
-    is_spaced = name.base.startswith("EXTRA_OE") if not is_append else name.base == "DEPENDS" and not model.classes
-    return is_spaced and model.recipe.path.suffix == ".bb" and model.recipe.complete
+    return (
+        _default_has_space(name.base, is_append, model) and model.recipe.path.suffix == ".bb" and model.recipe.complete
+    )
+
+
+def _default_has_space(variable: str, is_append: bool, model: RecipeModel) -> bool:
+    """Or is empty, where the recipe itself gives the variable no value."""
+    if variable == "PACKAGECONFIG":
+        return True
+    if is_append:
+        # The base class ends its own dependencies with a space.
+        return variable == "DEPENDS" and model.classes.keys() <= _NO_DEPENDS_OF_THEIR_OWN
+    return variable.startswith("EXTRA_OE") or variable in ("CFLAGS", "CXXFLAGS")
 
 
 def _glued(setting: Setting, neighbour: str | None) -> Hit | None:

@@ -45,7 +45,7 @@ def script(recipe: Recipe, context: Context) -> Iterator[Hit]:
     Packaging fails with "no providers found in RDEPENDS". With CRLF line ends the board says "bad
     interpreter".
     """
-    depends = " ".join(_values(recipe, "RDEPENDS"))
+    depends = " ".join(map(recipe.expand, _values(recipe, "RDEPENDS")))
     edits = any(re.search(r"\b(sed|dos2unix|tr)\s", function.value) for _, function in recipe.functions("do_\\w+"))
     if not is_plain(recipe) or edits:
         return
@@ -63,8 +63,8 @@ def script(recipe: Recipe, context: Context) -> Iterator[Hit]:
             and program[1] not in depends
             and not _values(recipe, "INSANE_SKIP")
         ):
-            # Another dependency may bring it along.
-            severity: Severity = "warning" if depends else "error"
+            # Another dependency may bring it along. In a module's recipe the build does not check it.
+            severity: Severity = "warning" if depends or "module" in recipe.inherits else "error"
             yield Hit(
                 place,
                 f"{path.name} needs {program[1]}",

@@ -61,8 +61,8 @@ def missing_source(recipe: Recipe, context: Context) -> Iterator[Hit]:
     """A file:// source is in none of the directories that BitBake searches.
 
     Up to honister that is a warning at parse and an error at fetch; later it stops the parse. A bbappend
-    must add its own directory to FILESEXTRAPATHS. It is a warning where the source is conditional, or
-    another layer may supply it. From gatesgarth on, a source cannot hold a wildcard.
+    must add its own directory to FILESEXTRAPATHS. It is a warning where the source is conditional, and a
+    note where another layer may supply it. From gatesgarth on, a source cannot hold a wildcard.
     """
     if not recipe.knows_source_directories:
         return
@@ -81,7 +81,15 @@ def missing_source(recipe: Recipe, context: Context) -> Iterator[Hit]:
             is_certain = _is_surely_needed(word, name, recipe) and (names or _has_all_sources(word, recipe, beside))
             whose = "" if word.location.path == recipe.path else f" for {recipe.path.name}"
             message, hint = f"the source {name} is not found{whose}", _source_hint(name, recipe, beside, context)
-            yield Hit(word.location, message, hint, "error" if is_certain else "warning")
+            if _may_be_with_recipe(recipe, context) and not _has_all_sources(word, recipe, beside):
+                message = f"the source {name} was not checked: it may lie beside the recipe, in another layer"
+                yield Hit(word.location, message, "pass --project", "note")
+            else:
+                yield Hit(word.location, message, hint, "error" if is_certain else "warning")
+
+
+def _may_be_with_recipe(recipe: Recipe, context: Context) -> bool:
+    return recipe.is_append and context.names is None and not context.names_in_sight.recipes_under(recipe.path)
 
 
 def _is_beside_relative(name: str, recipe: Recipe, names: Names) -> bool:

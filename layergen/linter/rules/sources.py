@@ -6,8 +6,10 @@ import hashlib
 import posixpath
 import re
 from collections.abc import Iterator
+from pathlib import Path
 
 from layergen.bitbake.sources import Source
+from layergen.bitbake.syntax import read_text
 from layergen.bitbake.values import UNKNOWN, Part
 from layergen.diagnostics import closest
 from layergen.linter.model.recipe import RecipeModel
@@ -17,11 +19,18 @@ from layergen.linter.rule import Context, Hit, rule
 _MAX_READ = 1 << 20
 
 
+def _only_creates(patch: Path | None) -> bool:
+    """Such a patch applies to an empty directory."""
+    originals = re.findall(r"(?m)^--- (\S+)", read_text(patch)) if patch and patch.is_file() else []
+    return set(originals) == {"/dev/null"}
+
+
 def _use_of_s(model: RecipeModel) -> str:
     if model.has_build_system and model.runs("do_compile"):
         return "the build"
     for word, source in model.sources:
-        if source.is_patch and word.certain and "patchdir" not in source.parameters and model.runs("do_patch"):
+        is_applied = source.is_patch and word.certain and "patchdir" not in source.parameters
+        if is_applied and model.runs("do_patch") and not _only_creates(model.recipe.find_source(source.path)):
             return source.file_name
     if any(word.certain and re.match(r"file://\w", word.text) for word in model.values.words("LIC_FILES_CHKSUM")):
         return "LIC_FILES_CHKSUM"
