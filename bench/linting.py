@@ -23,7 +23,7 @@ def against_oelint_adv(build: YoctoBuild) -> Iterator[Row]:
     lint = [tool("layergen"), "lint", "--release", series]
     oelint = [tool("oelint-adv"), "--quiet", "--release", series, "--suppress", "oelint.vars.homepageping", *files]
     ours, tripled = side_by_side(partial(run, [*lint, *files], (0, 1)), partial(run, [*lint, *every], (0, 1)), rounds=3)
-    yield ratio(f"lint of {len(files)} recipes, to oelint-adv", ours.seconds, run(oelint, (0, 1)).seconds, 1 / 6)
+    yield ratio(f"lint of {len(files)} recipes, to oelint-adv", ours.seconds, run(oelint, (0, 1)).seconds, 1 / 20)
     per_file = (1000 * tripled.seconds / len(every), 1000 * ours.seconds / len(files))
     yield ratio(f"1,000 recipes' lint at {len(every)}, to at {len(files)}", *per_file, 1.2)
     yield Row(f"MB of memory to lint {len(every)} recipes", "", tripled.megabytes, 150)

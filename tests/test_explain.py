@@ -1,7 +1,8 @@
-"""The phrases are BitBake's and the vendors'. tests/vendor has the same on logs of real runs."""
+"""data/logs has the ends of real builds of the layers in support/field_faults.py, with shorter paths."""
 
 import gzip
 import io
+from pathlib import Path
 
 import pytest
 
@@ -17,6 +18,24 @@ GENERIC = "ERROR: Failed to create workspace directory\n"
 
 def test_each_known_failure_has_a_log_or_a_layer_that_causes_it():
     assert {failure.id for failure in failures()} == {*LOGS, *(fault.failure for fault in FAULTS.values())}
+
+
+@pytest.mark.parametrize("name", FAULTS)
+def test_a_real_log(name):
+    with (Path(__file__).parent / f"data/logs/{name}.log").open("rb") as log:
+        found = explain(log)
+    assert found.failure.id == FAULTS[name].failure
+    assert FAULTS[name].phrase in describe(found, None).partition("cause:")[2]
+
+
+def test_of_several_qa_errors_the_first_counts():
+    log = (Path(__file__).parent / "data/logs/rpath.log").read_bytes()
+    assert b"[file-rdeps]" in log and explain(io.BytesIO(log)).failure.id == "rpath"
+
+
+def test_a_build_directory_below_opt_is_not_the_hosts_opt():
+    log = (Path(__file__).parent / "data/logs/no-directory.log").read_bytes().replace(b"/yocto", b"/opt/yocto")
+    assert explain(io.BytesIO(log)).failure.id == "no-directory"
 
 
 @pytest.mark.parametrize("name", LOGS)

@@ -97,7 +97,9 @@ def explain(log: BinaryIO, already_read: bytes = b"") -> Explanation | None:
 
 def _better(found: Explanation, earlier: Explanation | None) -> Explanation:
     """A task's own log tells of the tool's error first, and then only that the task failed."""
-    return earlier if earlier and earlier.failure and not (found.failure or found.recipe) else found
+    if not (earlier and earlier.failure) or found.recipe:
+        return found
+    return found if found.failure and found.line > earlier.line + 1 else earlier
 
 
 def _known_at(number: int, nearby: list[str]) -> Explanation | None:
@@ -147,6 +149,8 @@ def _explained(number: int, block: list[str], before: Sequence[str] = ()) -> Exp
     said = [line for line in block if not line.startswith("|")]
     # Later errors mostly follow from the first.
     known = recognise("\n".join([*said, *first, ""])) if first else None
+    if "QA Issue" in block[0] and sum("QA Issue" in line for line in said) > 1:
+        known = recognise(f"{block[0]}\n") or known
     telling = [*said, *first] if known else [*block, *first]
     failure, found = known or recognise("\n".join([*before, *block, ""])) or (None, None)
     facts, recipe = facts_of(found) if found else {}, _recipe(block[0], task_log)

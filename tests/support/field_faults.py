@@ -74,6 +74,7 @@ SERVICE = 'inherit systemd\nSYSTEMD_SERVICE:${PN} = "field.service"\n'
 INSTALLED = 'IMAGE_INSTALL:append = " field"'
 BOOT = "part /boot --source bootimg-partition --fstype=vfat --size 64"
 PATCH = "--- a/main.c\n+++ b/main.c\n@@ -1 +1 @@\n-int other;\n+int more;\n"
+NEEDS_GONE = {"meson.build": "project('f')\ndependency('gone')\n"}
 PLAIN = install("run.sh", "${bindir}/field")
 FAULTS = {
     # Parsing
@@ -111,9 +112,8 @@ FAULTS = {
     "cmake-elsewhere": Fault(
         "source-location", "CMakeLists.txt", "source-location", 'inherit cmake\nS = "${WORKDIR}/src"\n', cmake()
     ),
-    "meson-dependency": Fault(
-        "missing-package", "gone", "", "inherit meson\n", {"meson.build": "project('f')\ndependency('gone')\n"}
-    ),
+    "meson-dependency": Fault("missing-package", "gone", "", "inherit meson pkgconfig\n", NEEDS_GONE),
+    "meson-pkg-config": Fault("no-pkg-config", "pkgconfig", "", "inherit meson\n", NEEDS_GONE),
     "meson-option": Fault(
         "unknown-option", "nope", "", 'inherit meson\nEXTRA_OEMESON = "-Dnope=1"\n', {"meson.build": "project('f')\n"}
     ),
@@ -121,7 +121,7 @@ FAULTS = {
         "missing-package",
         "libyaml",
         "",
-        task("configure", "autoconf", "./configure --host=${HOST_SYS}"),
+        'DEPENDS = "autoconf-native"\n' + task("configure", "autoconf", "./configure --host=${HOST_SYS}"),
         {"configure.ac": "AC_INIT([f],[1])\nAC_CHECK_LIB([yaml],[f],[],[AC_MSG_ERROR([no parser])])\n"},
     ),
     # Compiling

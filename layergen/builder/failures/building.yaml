@@ -136,7 +136,7 @@
   cause: the boot file {file}{other} was not built
   fix: list only files that exist under image.wic.bootfiles
 - id: outside-d
-  pattern: 'cannot (?:create|change|remove) [a-z ]+\W(?P<file>/(?:etc|lib|opt|s?bin|usr|var)\b[^\s''\u2019]*)\W+(?:Permission denied|No such file|Operation not|Read-only)'
+  pattern: 'cannot (?:create|change|remove) [a-z ]+\W(?!\S*/work/\S+/image/)(?P<file>/(?:etc|lib|opt|s?bin|usr|var)\b[^\s''\u2019]*)\W+(?:Permission denied|No such file|Operation not|Read-only)'
   cause: '{file} is a path of the build host'
   fix: put ${{D}} before it; a Makefile must use $(DESTDIR)
   cases:

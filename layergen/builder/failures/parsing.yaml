@@ -21,7 +21,7 @@
   cause: a recipe or a device-tree source is not UTF-8
   fix: run 'layergen lint' on the project; it names the line
 - id: shell-arithmetic
-  pattern: 'NotImplementedError\W+\$\(\('
+  pattern: '(?:NotImplementedError\W+|Error during parse shell code(?:[^\n]*\n){1,5}[^\n]*)\$\(\('
   cause: BitBake's shell parser does not know $(( ))
   fix: write $(expr 1 + 2)
 - id: shell-syntax
