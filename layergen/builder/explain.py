@@ -99,7 +99,8 @@ def _better(found: Explanation, earlier: Explanation | None) -> Explanation:
     """A task's own log tells of the tool's error first, and then only that the task failed."""
     if not (earlier and earlier.failure) or found.recipe:
         return found
-    return found if found.failure and found.line > earlier.line + 1 else earlier
+    follows_tool = found.line == earlier.line + 1 and _TOOL_ERROR.search(earlier.error)
+    return found if found.failure and not follows_tool else earlier
 
 
 def _known_at(number: int, nearby: list[str]) -> Explanation | None:
