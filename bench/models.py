@@ -9,7 +9,8 @@ from pathlib import Path
 
 from bench.generating import EXAMPLE, generate
 from bench.measure import Cost, Row, ratio, run, side_by_side, tool
-from layergen.models.choice import examine
+from layergen.api.networks import check_model
+from layergen.models.destination import Destination
 from tests.support import models
 
 
@@ -24,7 +25,7 @@ def many_nodes() -> Iterator[Row]:
     def check(path: Path) -> Cost:
         """In this process: importing onnx takes longer than checking, and would hide the growth."""
         start = time.process_time()
-        examine(path, "dpu", None)
+        check_model(path, Destination("dpu"))
         return Cost(time.process_time() - start, 0)
 
     many, few = side_by_side(*(partial(check, with_nodes(count)) for count in (10_000, 1000)))

@@ -13,7 +13,7 @@ from layergen.models import read_model
 from layergen.models.accelerators import accelerators
 from layergen.models.traits import Traits
 from tests.support import models
-from tests.support.cli import OVERLAY, manifest, write
+from tests.support.cli import manifest, write
 from tests.support.models import B4096_25, B4096_30, Net
 from tests.support.tools import needs
 
@@ -216,9 +216,9 @@ def test_without_graphviz_or_the_extra_the_message_says_what_to_install(layergen
 
 def test_generate_holds_a_model_against_the_overlays_dpu(layergen):
     write("my net.prototxt", "model {}")
-    manifest(f"{OVERLAY}    dpu: {B4096_25:#x}\nmodels:\n  densebox_640_360: {{source: my net.xmodel}}\n")
+    manifest(f"{models.DESIGN}models:\n  densebox_640_360: {{source: my net.xmodel}}\nbundles: [vitis-ai]\n")
     models.xmodel("my net.xmodel", fingerprint=B4096_30)
-    layergen("generate").expect(1, "layergen.yaml:11: error: my net.xmodel: compiled for")
+    layergen("generate").expect(1, "layergen.yaml:13: error: my net.xmodel: compiled for")
     models.xmodel("my net.xmodel")
     assert "model-" not in layergen("generate").expect(0).err
     directory = Path("meta-user/recipes-layergen/model-densebox-640-360")

@@ -2,46 +2,66 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 
 from layergen.catalog import Catalog
-from layergen.catalog.options import board_named
+from layergen.catalog.options import board_named, release_named
 from layergen.diagnostics import BadInput, short
-from layergen.fpga.dpu import is_fingerprint, read_arch
+from layergen.fpga.dpu import is_architecture, is_fingerprint, read_arch
 from layergen.fpga.files import Unreadable
-from layergen.models import HALS
-from layergen.models.check import Report
+from layergen.models import HALS, read_model
 from layergen.models.choice import examine
+from layergen.models.destination import Destination
+from layergen.models.fingerprint import family_of
 from layergen.models.graph import Graph
+from layergen.models.report import Report
+from layergen.models.vitis_ai import version_in
+
+_WHERE_TO_LOOK = "give the design's arch.json, or the fingerprint that 'xdputil query' shows on the board"
 
 
-def check_model(
-    file: Path, catalog: Catalog, board: str | None, dpu: str | None, hal: str | None
-) -> tuple[Graph, list[Report]]:
-    kinds = {kind for kind in (board and _accelerator_of(board, catalog), dpu and "dpu", hal and "nnapi") if kind}
-    if len(kinds) > 1:
-        raise BadInput("--board, --dpu and --hal name different accelerators")
-    fingerprint = dpu and _fingerprint(dpu)
+def check_model(file: Path, destination: Destination) -> tuple[Graph, list[Report]]:
     try:
-        return examine(file, min(kinds, default=None), fingerprint, [hal] if hal else HALS)
+        graph = read_model(file)
+        return graph, examine(graph, file, destination)
     except Unreadable as error:
         raise BadInput(f"{short(file)} {error.message}", error.hint) from None
 
 
-def _fingerprint(dpu: str) -> str:
-    if is_fingerprint(dpu):
-        return dpu
-    if not Path(dpu).exists():
-        hint = "give the design's arch.json, or the fingerprint that 'xdputil query' shows on the board"
-        raise BadInput(f"--dpu: '{dpu}' is neither a file nor a fingerprint", hint)
-    try:
-        return read_arch(Path(dpu))
-    except Unreadable as error:
-        raise BadInput(f"{short(Path(dpu))} {error.message}", error.hint) from None
+def destination_named(
+    catalog: Catalog, board: str | None, release: str | None, dpu: str | None, hal: str | None
+) -> Destination:
+    found = _of_board(board, release, catalog) if board else Destination()
+    amd = release_named(release, catalog).amd if release else None
+    kinds = {kind for kind in (found.kind, (dpu or amd) and "dpu", hal and "nnapi") if kind}
+    if len(kinds) > 1:
+        raise BadInput("--board, --release, --dpu and --hal name different accelerators")
+    found = replace(found, kind=min(kinds, default=None), dpu=dpu and _dpu_named(dpu), hals=[hal] if hal else HALS)
+    if found.dpu and (misfit := found.misfit(family := family_of(found.dpu))):
+        raise BadInput(f"--dpu is a {family}, but {misfit}")
+    return replace(found, release=amd.name, runtime=version_in(amd.vitis_ai)) if amd else found
 
 
-def _accelerator_of(name: str, catalog: Catalog) -> str:
+def _dpu_named(dpu: str) -> str:
+    if not (is_fingerprint(dpu) or is_architecture(dpu)):
+        if not Path(dpu).exists():
+            raise BadInput(f"--dpu: '{dpu}' is no file, fingerprint or name of an architecture", _WHERE_TO_LOOK)
+        try:
+            dpu = read_arch(Path(dpu))
+        except Unreadable as error:
+            raise BadInput(f"{short(Path(dpu))} {error.message}", error.hint) from None
+    if is_fingerprint(dpu) and not int(dpu, 16):
+        raise BadInput("--dpu: no DPU has the fingerprint 0", _WHERE_TO_LOOK)
+    return dpu
+
+
+def _of_board(name: str, release: str | None, catalog: Catalog) -> Destination:
     board = board_named(name, catalog)
-    if kind := board.facts(board.default_release(board.flows[0]), board.flows[0]).accelerator:
-        return kind
-    raise BadInput(f"layergen has no operator rules for {board.name}", "it has for AMD's DPU, TI's TIDL and NNAPI")
+    chosen = release_named(release, catalog) if release else board.default_release(board.flows[0])
+    if chosen not in board.releases:
+        raise BadInput(f"{board.name} has no release {chosen.name}", f"see 'layergen boards {board.name}'")
+    facts = board.facts(chosen, board.flows[0])
+    if not facts.accelerator:
+        raise BadInput(f"layergen has no operator rules for {board.name}", "it has for AMD's DPU, TI's TIDL and NNAPI")
+    return Destination(facts.accelerator, board=board.name, families=facts.dpus)

@@ -10,6 +10,7 @@
 - name: 2020.1
   series: zeus
 - name: 2020.2
+  vitis_ai: 1.2
   lint_only: false
   overlay:
     bbclass: fpgamanager_custom
@@ -23,8 +24,10 @@
     matches_substrings: true
     needs_machine_feature: false
 - name: 2020.2.2
+  vitis_ai: 1.3
   calls_itself: [2020.2]
 - name: 2021.1
+  vitis_ai: 1.4
   series: gatesgarth
   calls_itself: []
   overlay:
@@ -33,12 +36,15 @@
     needs_machine_feature: true
 - name: 2021.2
 - name: 2022.1
+  vitis_ai: 2.5
   board_variant: deprecated
   series: honister
   overlay:
     collection: xilinx
 - name: 2022.2
+  vitis_ai: 3.0
 - name: 2023.1
+  vitis_ai: 3.5
   board_variant: fatal
   series: langdale
   overlay:
@@ -50,6 +56,7 @@
     bbclass: dfx_user_dts
     several_sources: true
 - name: 2024.1
+  vitis_ai: ""
   builds_several_components: true
   overlay:
     inputs: [bit+source, bit+dtbo, bit+none, bin+source, bin+dtbo, bin+none, pdi+source, pdi+dtbo, pdi+none]

@@ -138,6 +138,10 @@ class Facts(Section):
     cuda: bool = False
     accelerator: Literal["", "dpu", "tidl", "nnapi"] = ""
     """Whose operator rules a model is held against."""
+    dpus: Many[Word] = ()
+    """The families of AMD's DPU that its chip can hold."""
+    delegate: Many[str] = ()
+    """The options that make TensorFlow Lite's benchmark_model use the accelerator. {model} is the model's directory."""
     models: Annotated[str, AfterValidator(_directory)] = "/usr/share/models"
     """Where its runtime looks for them."""
     bsp: str = ""

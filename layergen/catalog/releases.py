@@ -78,6 +78,8 @@ class AmdRelease(Section):
     """How dfx-mgr-client is told to load an overlay by its name."""
     unload_option: str = "-remove"
     """And to unload the present design."""
+    vitis_ai: str = ""
+    """The version of the runtime in its meta-vitis, which is not always the one that AMD's manual pairs it with."""
 
 
 @dataclass(frozen=True)

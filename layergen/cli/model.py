@@ -2,23 +2,27 @@ from __future__ import annotations
 
 import functools
 import json
-from collections import Counter
-from collections.abc import Callable
-from dataclasses import asdict
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from layergen.cli.options import PATH, board_option, format_option
-from layergen.cli.output import print_finding, print_message, print_result, print_table
-from layergen.cli.request import current_catalog
-from layergen.diagnostics import count_of, short
-from layergen.models import HALS, needs_extra
+from layergen.cli.board_options import ssh_options
+from layergen.cli.model_report import benchmark_data, report_data, show_benchmark, show_report
+from layergen.cli.options import PATH, board_option, format_option, request_options
+from layergen.cli.output import print_finding, print_message
+from layergen.cli.progress import Terminal
+from layergen.cli.request import Request, current_catalog, optional_project
+from layergen.cli.suggestions import manifest_keys, release_names
+from layergen.diagnostics import Finding, count_of, short
+from layergen.models import HALS, USUAL_CLOCK_MHZ, needs_extra
+from layergen.ssh import HostKeys, Ssh
 
 if TYPE_CHECKING:
-    from layergen.models.check import Report
     from layergen.models.graph import Graph
+    from layergen.models.report import Report
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _PICTURES = ("svg", "png", "dot")
@@ -26,54 +30,81 @@ _PICTURES = ("svg", "png", "dot")
 
 @click.group("model")
 def command() -> None:
-    """Check or draw an .xmodel, .onnx or .tflite file. Needs no manifest.
+    """Check, draw or time an .xmodel, .onnx or .tflite model.
 
     \b
     Examples:
       layergen model check face.xmodel --dpu arch.json
       layergen model graph yolo.onnx -o yolo.svg
+      layergen model bench yolo petalinux@kv260 --sudo
     """
 
 
-def _examining(action: Callable[..., int]) -> Callable[..., int]:
+def _examining(action: Callable[..., Sequence[Report]]) -> Callable[..., int]:
+    """The action returns the reports that it has shown."""
+
     @click.argument("file", type=_FILE)
     @board_option("Take the accelerator of this board.")
-    @click.option("--dpu", type=click.Path(), metavar="ARCH_JSON|FINGERPRINT", help="The DPU of your design.")
+    @click.option("--release", metavar="RELEASE", shell_complete=release_names, help="Take this release's Vitis AI.")
+    @click.option("--dpu", type=click.Path(), metavar="ARCH_JSON|FINGERPRINT|NAME", help="The DPU of your design.")
     @click.option("--hal", type=click.Choice(HALS, case_sensitive=False), help="One HAL of NNAPI.")
+    @click.option("--strict", is_flag=True, help="Exit with 1 on warnings too.")
     @functools.wraps(action)
-    def examined(file: Path, board: str | None, dpu: str | None, hal: str | None, **options: Any) -> int:
-        from layergen.api.networks import check_model
+    def examined(file: Path, strict: bool, clock: int = USUAL_CLOCK_MHZ, **options: Any) -> int:
+        from layergen.api.networks import check_model, destination_named
 
-        graph, reports = check_model(file, current_catalog(), board, dpu, hal)
-        if graph.format == "xmodel" and not dpu:
+        named = {name: options.pop(name) for name in ("board", "release", "dpu", "hal")}
+        destination = replace(destination_named(current_catalog(), **named), clock_mhz=clock)
+        graph, reports = check_model(file, destination)
+        if graph.format == "xmodel" and not destination.dpu:
             print_message("Without --dpu, the model's fingerprint is not compared with your design's.")
-        return action(file, graph, reports, **options)
+        shown = action(file, graph, reports, **options)
+        return _exit_code([finding for report in shown for finding in report.findings], strict=strict)
 
     return examined
 
 
+def _exit_code(findings: Sequence[Finding], *, strict: bool) -> int:
+    return int(bool(count_of("error", findings) or (strict and count_of("warning", findings))))
+
+
 @command.command("check")
 @_examining
+@click.option(
+    "--clock",
+    type=click.IntRange(1, 10_000),
+    metavar="MHZ",
+    default=USUAL_CLOCK_MHZ,
+    show_default=True,
+    help="The DPU's, for the upper bound of the frame rate.",
+)
 @format_option("json", text="json has every node's verdict.")
-def check(file: Path, graph: Graph, reports: list[Report], style: str) -> int:
+def check(file: Path, graph: Graph, reports: list[Report], style: str) -> list[Report]:
     """Say what of a model runs on the accelerator, and what to change.
 
     \b
     Example:
-      layergen model check yolo.onnx --board kv260
+      layergen model check yolo.onnx --board kv260 --strict
     """
     if style == "json":
-        click.echo(json.dumps({"format": graph.format, "reports": list(map(_as_data, reports))}, indent=2))
+        data = [report_data(graph, report) for report in reports]
+        click.echo(json.dumps({"format": graph.format, "reports": data}, indent=2))
     else:
         for report in reports:
-            _show(file, report)
-    return int(any(count_of("error", report.findings) for report in reports))
+            show_report(file, graph, report)
+    return reports
 
 
 @command.command("graph")
 @_examining
 @click.option("-o", "--output", required=True, type=PATH, metavar="FILE", help="An .svg, .png or .dot file.")
-def graph(file: Path, graph: Graph, reports: list[Report], output: Path) -> int:
+@click.option(
+    "--nodes/--overview",
+    "every_node",
+    default=None,
+    help="Draw every node, or a box for each subgraph. Default: the overview for a large model.",
+)
+def graph(file: Path, graph: Graph, reports: list[Report], output: Path, every_node: bool | None) -> list[Report]:
     """Draw a model, with a box around each offloaded subgraph.
 
     \b
@@ -83,43 +114,52 @@ def graph(file: Path, graph: Graph, reports: list[Report], output: Path) -> int:
     if (format := output.suffix[1:].lower()) not in _PICTURES:
         raise click.UsageError("--output must end in .svg, .png or .dot.")
     try:
-        from layergen.models.picture import draw
+        from layergen.models.picture import FEW_NODES, draw
     except ImportError as error:
         raise needs_extra(error) from None
-    output.write_bytes(draw(graph, reports[0], file.name, format))
-    print_message(f"{short(output)} shows it {reports[0].title}")
-    return 0
-
-
-def _show(file: Path, report: Report) -> None:
-    print_result(f"{short(file)}, {report.title}:\n  {report.summary}")
-    if report.note:
-        print_result(f"  {report.note}")
-    left = Counter((node.op, verdict) for node, verdict in report.verdicts.items() if verdict.place != "accelerator")
-    if left:
-        rows = ((f"  {op}", str(count), verdict.place, verdict.reason) for (op, verdict), count in left.most_common())
-        print_table(("  Operator", "Nodes", "Runs on", "Because"), rows)
-    for advice in report.advice:
-        cost = "exact" if advice.exact else "needs retraining"
-        print_result(f"  advice: {advice.pattern} ({advice.count}, first at {advice.first}): {advice.change} [{cost}]")
+    report, in_full = reports[0], len(graph.nodes) <= FEW_NODES if every_node is None else every_node
+    output.write_bytes(draw(graph, report, file.name, format, every_node=in_full))
+    print_message(f"{short(output)} shows it {report.title}{'' if in_full else '. --nodes draws every node'}")
     for finding in report.findings:
         print_finding(finding, err=False)
+    return [report]
 
 
-def _as_data(report: Report) -> dict[str, Any]:
-    from layergen.linter.formats import as_json
+@command.command("bench")
+@click.argument("name", shell_complete=manifest_keys("models"))
+@click.argument("address", metavar="USER@HOST")
+@click.option("--threads", type=click.IntRange(1, 64), metavar="N", default=1, show_default=True, help="Run N at once.")
+@click.option("--seconds", type=click.IntRange(1, 3600), metavar="N", default=10, show_default=True, help="Of a run.")
+@click.option("--sudo", is_flag=True, help="Load the overlay and run the benchmark through sudo.")
+@ssh_options
+@format_option("json", text="json has the vendor's commands too.")
+@request_options
+def bench(
+    request: Request,
+    name: str,
+    address: str,
+    threads: int,
+    seconds: int,
+    sudo: bool,
+    port: int | None,
+    identity: str | None,
+    host_key: HostKeys,
+    style: str,
+) -> int:
+    """Load a model's overlay on the board, and time the model there.
 
-    numbers = {node: number for number, nodes in enumerate(report.subgraphs, 1) for node in nodes}
-    return {
-        "accelerator": report.title,
-        "predicted": report.predicted,
-        "subgraphs": len(report.subgraphs),
-        "subgraphs_without_uncertain_nodes": report.certain_subgraphs,
-        "note": report.note,
-        "nodes": [
-            {"name": node.name, "op": node.op, **asdict(verdict), "subgraph": numbers.get(node)}
-            for node, verdict in report.verdicts.items()
-        ],
-        "advice": list(map(asdict, report.advice)),
-        **as_json(report.findings),
-    }
+    NAME is one of the manifest's models. The board must run an image that has it.
+
+    \b
+    Example:
+      layergen model bench yolo petalinux@kv260 --sudo --threads 2
+    """
+    from layergen.api.benchmarking import bench_model
+
+    target, ssh = request.target(optional_project(None)), Ssh(address, port, identity or "", host_key, sudo)
+    result = bench_model(target, name, ssh, Terminal(), threads=threads, seconds=seconds)
+    if style == "json":
+        click.echo(json.dumps(benchmark_data(result), indent=2))
+    else:
+        show_benchmark(result)
+    return _exit_code(result.findings, strict=False)

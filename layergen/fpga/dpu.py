@@ -15,6 +15,11 @@ def is_fingerprint(text: str) -> bool:
     return re.fullmatch(r"0[xX][0-9a-fA-F]{1,16}", text) is not None
 
 
+def is_architecture(text: str) -> bool:
+    """Whether it is a name as the `target` of an arch.json has it."""
+    return re.fullmatch(r"DPU[A-Z0-9]+_ISA\d+\w*", text, re.ASCII) is not None
+
+
 def read_arch(path: Path) -> str:
     """The fingerprint in an arch.json or, where it has none, its target's name."""
     with open_binary(path) as stream:

@@ -4,67 +4,83 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 
 from layergen import notices
-from layergen.diagnostics import Finding, Location, ToolFailed, short
-from layergen.fpga.files import Unreadable
+from layergen.diagnostics import Finding, Location, Severity
+from layergen.linter.model_files import ModelFile, ModelFiles
+from layergen.linter.model_runtime import check_runtime, destination_of
 from layergen.manifest.target import Target
-from layergen.models import FORMATS, HAL_OF_RECIPE, read_model
+from layergen.models.destination import Destination
+from layergen.models.fingerprint import family_of
 from layergen.render.layer import Layer
+from layergen.render.model_runtime import overlay_of
+from layergen.render.sources import text_of
+
+_KERNEL_DRIVER = "xlnx,dpu"
+"""How `compatible` starts where the kernel drives the DPU, as in the Vivado flow, and not XRT."""
 
 
 def check_models(target: Target, layer: Layer) -> Iterator[Finding]:
-    overlays = target.manifest.overlays
-    for name, model in target.manifest.models.items():
-        origin = target.at("models", name)
-        dpus = {overlay.dpu for key, overlay in overlays.items() if model.overlay in (None, key) and overlay.dpu}
-        dpu = dpus.pop() if len(dpus) == 1 else None
-        paths = [path for path in layer.models[name] if path.suffix.lower() in FORMATS]
-        if paths and (tool := _missing_compiler(layer.models[name], target)):
-            message = f"'{name}' is not compiled, and until then does not run on the accelerator"
-            yield Finding(origin, "warning", notices.MODEL_FORMAT, message, f"compile it with {tool}")
-        for path in paths:
-            yield from _check(path, target, dpu, origin)
-            if path.suffix.lower() == ".xmodel" and not dpu and target.facts.accelerator == "dpu":
-                hint = "give the overlay its 'dpu' and, if there are several, the model its 'overlay'"
-                yield Finding(
-                    origin, "warning", notices.MODEL_DPU, f"{short(path)} was not compared with any DPU", hint
-                )
+    files = ModelFiles()
+    for goal in target.goals:
+        own = layer.variants.get(goal.variant, layer)
+        yield from _check_dpus(goal)
+        for name in goal.manifest.models:
+            origin, destination = goal.at("models", name), destination_of(name, goal, own, target.goals)
+            contents = files.of(name, goal, own)
+            yield from contents.findings
+            if contents.models and (tool := _missing_compiler(contents.names, goal)):
+                message = f"'{name}' is not compiled, and until then does not run on the accelerator"
+                yield Finding(origin, "warning", notices.MODEL_FORMAT, message, f"compile it with {tool}")
+            for model in contents.models:
+                yield from _check(model, goal, destination, origin)
+            yield from check_runtime(name, contents, goal, own, destination)
 
 
-def _missing_compiler(paths: list[Path], target: Target) -> str:
-    if target.facts.accelerator == "dpu" and not any(path.suffix.lower() == ".xmodel" for path in paths):
+def _check_dpus(target: Target) -> Iterator[Finding]:
+    board = Destination(board=target.board.name, families=target.facts.dpus)
+    used = {overlay_of(name, target) for name in target.manifest.models}
+    for name, overlay in target.manifest.overlays.items():
+        if overlay.dpu and (misfit := board.misfit(family := family_of(overlay.dpu))):
+            message, hint = f"{overlay.dpu} is a {family}, but {misfit}", "give the arch.json of this design"
+            yield Finding(target.at("overlays", name, "dpu"), "error", notices.MODEL_DPU, message, hint)
+        trees = filter(None, [overlay.devicetree, *overlay.includes])
+        has_dpu = overlay.dpu or (name in used and target.facts.accelerator == "dpu")
+        if has_dpu and not overlay.xclbin and not any(_KERNEL_DRIVER in text_of(path) for path in trees):
+            message = f"the overlay {name} has no xclbin, without which the runtime does not find its DPU"
+            hint = "set 'xclbin' to the file that the Vitis linker wrote"
+            severity: Severity = "error" if overlay.dpu else "warning"
+            yield Finding(target.at("overlays", name), severity, notices.MODEL_DPU, message, hint)
+
+
+def _missing_compiler(names: list[str], target: Target) -> str:
+    if target.facts.accelerator == "dpu" and not any(name.lower().endswith(".xmodel") for name in names):
         return "Vitis AI"
-    if target.facts.accelerator == "tidl" and not any(path.name.endswith("tidl_net.bin") for path in paths):
+    if target.facts.accelerator == "tidl" and not any(name.endswith("tidl_net.bin") for name in names):
         return "edgeai-tidl-tools, and give the directory that holds its artifacts"
     return ""
 
 
-def _check(path: Path, target: Target, dpu: str | None, origin: Location) -> Iterator[Finding]:
+def _check(model: ModelFile, target: Target, destination: Destination, origin: Location) -> Iterator[Finding]:
     # Loaded on use: most manifests have no model.
     from layergen.models.choice import OtherAccelerator, examine
 
-    kind = target.facts.accelerator
-    choices = [each.manifest.nnapi for each in target.variants.values() or [target]]
-    hals = {HAL_OF_RECIPE.get(nnapi.hal) for nnapi in choices if nnapi}
+    is_compiled = model.graph.format == "xmodel"
+    if not destination.kind:
+        # The machine of a generic board may be any.
+        if is_compiled and "generic" not in target.board.lineage:
+            message = f"{model.shown} is compiled for AMD's DPU, which {target.board.name} does not have"
+            yield Finding(origin, "error", notices.MODEL_FORMAT, message, "give the .onnx or the .tflite instead")
+        return
     try:
-        if not kind:
-            read_model(path)  # With no accelerator to hold it against, it only has to be sound.
-            return
-        _, reports = examine(path, kind, dpu, [hal for hal in hals if hal] or ["cpu"])
+        reports = examine(model.graph, origin.path, destination)
     except OtherAccelerator as error:
         # Other formats may be meant for a runtime on the CPU.
-        is_useless = path.suffix.lower() == ".xmodel"
-        yield Finding(
-            origin, "error" if is_useless else "warning", notices.MODEL_FORMAT, f"{short(path)} {error.message}"
-        )
-    except Unreadable as error:
-        yield Finding(origin, "error", "damaged-input", f"{short(path)} {error.message}", error.hint)
-    except ToolFailed as error:
-        yield Finding(
-            origin, "warning", notices.MODEL_FORMAT, f"{short(path)} was not checked: {error.message}", error.hint
-        )
-    else:
-        for finding in (finding for report in reports for finding in report.findings):
-            yield replace(finding, location=origin, message=f"{short(path)}: {finding.message}")
+        message = f"{model.shown} {error.message}"
+        yield Finding(origin, "error" if is_compiled else "warning", notices.MODEL_FORMAT, message)
+        return
+    for finding in (finding for report in reports for finding in report.findings):
+        yield replace(finding, location=origin, message=f"{model.shown}: {finding.message}")
+    if is_compiled and not destination.dpu:
+        hint = "give the overlay its 'dpu' and, if there are several, the model its 'overlay'"
+        yield Finding(origin, "warning", notices.MODEL_DPU, f"{model.shown} was not compared with any DPU", hint)

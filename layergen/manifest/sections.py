@@ -19,7 +19,7 @@ from layergen.catalog.releases import ReleaseName
 from layergen.diagnostics import suggest
 from layergen.document import Many, OnUse, Section, about, invalid
 from layergen.flows import FlowName
-from layergen.fpga.dpu import is_fingerprint, read_arch
+from layergen.fpga.dpu import is_architecture, is_fingerprint, read_arch
 from layergen.fpga.files import BITSTREAM_SUFFIXES, TREE_SUFFIXES, Unreadable
 from layergen.manifest.bsp import Bootloader, Hardware, Kernel, PetaLinux
 from layergen.manifest.image import Image
@@ -58,6 +58,8 @@ FORMAT = 1
 def _dpu(given: Any, info: ValidationInfo) -> str:
     if isinstance(given, str) and is_fingerprint(given):
         return hex(int(given, 16))
+    if isinstance(given, str) and is_architecture(given):
+        return given
     try:
         return read_arch(existing_path(given, info))
     except Unreadable as error:
@@ -74,7 +76,7 @@ class Overlay(Section):
     shell_json: InputFile | None = about("Left out, one for a flat XRT design is generated.")
     autoload: bool = about("Load it when the board boots.", False)
     dpu: Annotated[str, PlainValidator(_dpu, json_schema_input_type=str)] | None = about(
-        "The design's DPU: an arch.json, or its fingerprint."
+        "The design's DPU: an arch.json, its fingerprint, or its architecture's name."
     )
     install: bool = about("Put it into the image.", True)
 

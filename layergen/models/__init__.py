@@ -19,6 +19,8 @@ HAL_OF_RECIPE = {
 }
 """All recipes that provide it. The first for each HAL is the usual one."""
 HALS = ("armnn", "xtensa", "cpu")
+USUAL_CLOCK_MHZ = 300
+"""Of the DPU in AMD's designs for Zynq UltraScale+."""
 _MAX_BYTES = 2 << 30
 """What protobuf and FlatBuffers can address."""
 
@@ -27,10 +29,17 @@ def read_model(path: Path) -> Graph:
     suffix = path.suffix.lower()
     if suffix not in FORMATS:
         raise Unreadable("is not a model that layergen reads", f"give one of {', '.join(FORMATS)}")
-    if path.stat().st_size >= _MAX_BYTES:
-        raise Unreadable("is 2 GiB or more, which its format cannot hold")
+    check_size(path.stat().st_size)
     with open_binary(path) as stream:
-        data = stream.read()
+        return parse_model(stream.read(), suffix)
+
+
+def check_size(size: int) -> None:
+    if size >= _MAX_BYTES:
+        raise Unreadable("is 2 GiB or more, which its format cannot hold")
+
+
+def parse_model(data: bytes, suffix: str) -> Graph:
     try:
         reader = importlib.import_module(f"layergen.models.read_{suffix[1:]}")
     except ImportError as error:

@@ -32,6 +32,8 @@ class Accelerator:
     otherwise: str = "it is not supported"
     note: str = ""
     most_subgraphs: str = "1"
+    takes_only_largest: str = ""
+    """Set if the subgraphs beyond those are left to the CPU."""
 
     @cached_property
     def _by_op(self) -> dict[str, list[dict[str, Any]]]:

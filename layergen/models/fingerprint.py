@@ -6,23 +6,20 @@ import re
 from dataclasses import dataclass
 
 from layergen.fpga.dpu import is_fingerprint
+from layergen.models.vitis_ai import Version
 
-_FAMILIES = {1: "DPUCZDX8G", 6: "DPUCVDX8G", 9: "DPUCV2DX8G"}
-# By the lowest four bits: the size, and its channel parallelism.
-_SIZES = (
-    ("B512", 8),
-    ("B800", 10),
-    ("B1024", 8),
-    ("B1152", 12),
-    ("B1600", 10),
-    ("B2304", 12),
-    ("B3136", 14),
-    ("B4096", 16),
-)
+ZYNQS = "DPUCZDX8G"
+_FAMILIES = {1: ZYNQS, 6: "DPUCVDX8G", 9: "DPUCV2DX8G"}
+# By the lowest four bits: the operations of a clock cycle, and the channel parallelism.
+_SIZES = ((512, 8), (800, 10), (1024, 8), (1152, 12), (1600, 10), (2304, 12), (3136, 14), (4096, 16))
 _VITIS_AI = {(1, 0): "1.3 to 2.0", (6, 0): "1.3", (6, 1): "1.4", (6, 2): "2.0"}
+_FIRST_RUNTIME = {(1, 1): (2, 5), (6, 1): (1, 4), (6, 2): (2, 0), (6, 3): (2, 5), (9, 1): (3, 5)}
 _NEWEST_ISA = {(1, 1), (6, 3)}
+_LEAKY_RELU = 1 << 28
 _ARGMAX = 1 << 30
 """The feature that Vitis AI 3.0 turned on in its stock configurations."""
+_MULTIPLY = 1 << 36
+"""Of ISA0."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +31,10 @@ class Fingerprint:
         return self.bits >> 56
 
     @property
+    def family_name(self) -> str:
+        return _FAMILIES.get(self.family, f"DPU family {self.family}")
+
+    @property
     def isa(self) -> int:
         return self.bits >> 48 & 0xFF
 
@@ -42,13 +43,30 @@ class Fingerprint:
         return self.family == 1 and self.bits & 0xF < len(_SIZES)
 
     @property
+    def operations_per_cycle(self) -> int | None:
+        return _SIZES[self.bits & 0xF][0] if self.is_zynqs else None
+
+    @property
     def channel_parallelism(self) -> int:
         return _SIZES[self.bits & 0xF if self.is_zynqs else -1][1]
 
+    @property
+    def has_leaky_relu(self) -> bool:
+        return bool(self.bits & _LEAKY_RELU)
+
+    @property
+    def multiplies(self) -> bool:
+        return bool(self.isa or self.bits & _MULTIPLY)
+
+    @property
+    def first_runtime(self) -> Version:
+        """The oldest that knows its instruction set."""
+        return _FIRST_RUNTIME.get((self.family, self.isa), (1, 0))
+
     def __str__(self) -> str:
-        words = [_FAMILIES.get(self.family, f"DPU family {self.family}"), f"ISA{self.isa}"]
+        words = [self.family_name, f"ISA{self.isa}"]
         if self.is_zynqs:
-            words.insert(1, _SIZES[self.bits & 0xF][0])
+            words.insert(1, f"B{self.operations_per_cycle}")
         version = _VITIS_AI.get((self.family, self.isa))
         if (self.family, self.isa) in _NEWEST_ISA:
             version = "3.0 or 3.5" if self.bits & _ARGMAX else "2.5"
@@ -56,14 +74,28 @@ class Fingerprint:
 
 
 KV260_B4096 = Fingerprint(0x101000056010407)
+_OLD_KV260_B4096 = Fingerprint(0x1000020F6014407)
+# Without the size, by how the name of an ISA0 ends.
+_ISA0_STOCK = {"_MIN": 0x100002022010100, "_EM": 0x1000030F7014400, "": _OLD_KV260_B4096.bits & ~0xF}
 
 
-def nearest(dpu: str | None) -> Fingerprint:
-    """For the operator rules. Of a DPU that is given by name, only the size and the ISA are known."""
-    if dpu and is_fingerprint(dpu):
-        return Fingerprint(int(dpu, 16))
-    named = re.match(r"DPUCZDX8G_ISA([01])_(B\d+)", dpu or "")
-    sizes = [size for size, _ in _SIZES]
+def family_of(dpu: str) -> str:
+    """`dpu` is a fingerprint in hex, or a name."""
+    return Fingerprint(int(dpu, 16)).family_name if is_fingerprint(dpu) else dpu.partition("_")[0]
+
+
+def stock_dpu(runtime: Version | None) -> Fingerprint:
+    """The B4096 that AMD's designs for this runtime have."""
+    return _OLD_KV260_B4096 if runtime and runtime < KV260_B4096.first_runtime else KV260_B4096
+
+
+def decoded(dpu: str) -> Fingerprint | None:
+    """None unless it is a DPUCZDX8G. A name tells the size and the ISA, and the features are then the stock ones."""
+    spelt = re.fullmatch(r"(?:0[xX]|DPU\w+_(?=\w{16}$))([0-9a-fA-F]+)", dpu)
+    if spelt:
+        return found if (found := Fingerprint(int(spelt[1], 16))).is_zynqs else None
+    named, sizes = re.match(rf"{ZYNQS}_ISA([01])_B(\d+)", dpu), [str(size) for size, _ in _SIZES]
     if not named or named[2] not in sizes:
-        return KV260_B4096
-    return Fingerprint(1 << 56 | int(named[1]) << 48 | sizes.index(named[2]))
+        return None
+    features = next(bits for ending, bits in _ISA0_STOCK.items() if dpu.endswith(ending))
+    return Fingerprint((KV260_B4096.bits & ~0xF if named[1] == "1" else features) | sizes.index(named[2]))

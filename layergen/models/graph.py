@@ -9,6 +9,7 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Any, Literal
 
 from layergen.fpga.files import Unreadable
+from layergen.models.vitis_ai import Version
 
 Shape = tuple[int | None, ...]
 Format = Literal["xmodel", "onnx", "tflite"]
@@ -26,6 +27,17 @@ class Node:
 
 
 @dataclass(frozen=True)
+class Tensor:
+    """As the runtime shows it to an application."""
+
+    name: str
+    shape: Shape
+    type: str
+    fix_point: int | None
+    """A stored number means that number divided by 2 ** fix_point."""
+
+
+@dataclass(frozen=True)
 class Part:
     """A subgraph, as the compiler made it."""
 
@@ -34,6 +46,9 @@ class Part:
     nodes: tuple[Node, ...]
     fingerprint: int = 0
     dpu_name: str = ""
+    operations: int = 0
+    inputs: tuple[Tensor, ...] = ()
+    outputs: tuple[Tensor, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +60,11 @@ class Graph:
     outputs: Sequence[str]
     shapes: Mapping[str, Shape]
     parts: Sequence[Part] = ()
+    compiler: Version | None = None
+
+    @property
+    def dpu_parts(self) -> list[Part]:
+        return [part for part in self.parts if part.device == "DPU"]
 
     @cached_property
     def producer(self) -> dict[str, Node]:

@@ -7,6 +7,7 @@ dpu:
   title: the DPU
   formats: onnx
   rules:
+    - {ops: &windowed Conv ConvTranspose MaxPool AveragePool GlobalAveragePool GlobalMaxPool, when: [window_rank > 2], run: cpu, why: it is 3-D}
     - {ops: Conv, when: [grouping is grouped], run: uncertain, why: AMD's documents disagree on grouped convolutions}
     - {ops: Conv ConvTranspose, when: [variables > 1], run: cpu, why: its weights are not constant}
     - {ops: Conv ConvTranspose, when: [channels_per_lane > 256], run: cpu, why: it has too many channels for this size of DPU}
@@ -23,11 +24,14 @@ dpu:
     - {ops: *pools, when: [isa is 0, kernel > 8], run: cpu, why: ISA0 pools up to 8x8}
     - {ops: Gemm MatMul, when: [variables > 1], run: cpu, why: a product of two feature maps cannot become a convolution}
     - {ops: Clip, when: [low is 0, high is 6], run: accelerator, why: it is ReLU6}
+    - {ops: *windowed, when: [window_rank < 2], run: uncertain, why: only 2-D is documented}
+    - {ops: LeakyRelu, when: [not has_leaky_relu], run: cpu, why: this DPU is built without it}
     - {ops: LeakyRelu, when: [alpha isnt 0.1015625], run: uncertain, why: "the DPU's slope is 26/256, which only the PyTorch quantiser forces"}
     - {ops: HardSigmoid HardSwish, when: [isa is 0], run: cpu, why: ISA0 has no hard sigmoid}
     - {ops: HardSigmoid, when: [alpha isnt 0.16667], run: cpu, why: the DPU's slope is 1/6}
+    - {ops: HardSigmoid, when: [beta isnt 0.5], run: cpu, why: the DPU's offset is 1/2}
     - {ops: HardSwish, run: uncertain, why: "it is documented, but its Mul often splits the graph"}
-    - {ops: Mul, when: [isa is 0, variables > 1], run: cpu, why: ISA0 does not multiply feature maps}
+    - {ops: Mul, when: [not multiplies, variables > 1], run: cpu, why: this ISA0 does not multiply feature maps}
     - {ops: Mul, when: [of_hard_sigmoid], run: uncertain, why: the Mul of a hard swish often splits the graph}
     - {ops: Add Mul, when: [variables > 1, broadcasts], run: uncertain, why: broadcasting is not documented}
     - {ops: Add Mul, when: [constant_rank > 1], run: uncertain, why: only a scalar or per-channel constant is documented}
@@ -38,6 +42,7 @@ dpu:
     - {ops: Concat, when: [rank is 4, axis is C], run: accelerator, why: it joins channels}
     - {ops: Concat Reshape Flatten Squeeze Unsqueeze Identity Dropout, run: follows, why: it stays where its inputs are}
     - {ops: Pad, when: [mode isnt constant symmetric], run: cpu, why: only constant and symmetric padding are supported}
+    - {ops: Slice Split ArgMax ReduceMax, when: [isa is 0], run: cpu, why: it came after ISA0}
     - {ops: Slice Split, run: uncertain, why: "it was added in Vitis AI 3.0, but is reported to be refused"}
     - {ops: ArgMax ReduceMax ReduceMean, run: uncertain, why: "it was added in Vitis AI 3.0, with limits that are not documented"}
     - {ops: Transpose, when: [before_flatten], run: follows, why: it only changes the layout for a dense layer}
@@ -106,41 +111,46 @@ armnn:
   title: NNAPI with the Arm NN HAL
   formats: tflite
   most_subgraphs: 3
+  takes_only_largest: yes
   rules:
     - &rank {ops: ADD CONCATENATION RESHAPE SOFTMAX MEAN, when: [rank > 4], run: cpu, why: the delegate takes up to 4 dimensions}
     - &operand {ops: RESHAPE MEAN PAD PADV2 TRANSPOSE RESIZE_BILINEAR RESIZE_NEAREST_NEIGHBOR, when: [variables > 1], run: cpu, why: the delegate needs its second operand constant}
     - &bias {ops: CONV_2D, when: [operands < 3], run: cpu, why: the delegate needs a bias}
     - &fused {ops: CONCATENATION, when: [activation > 0], run: cpu, why: the delegate takes no activation fused to it}
-    - ops: &any_type >-
-        ADD ARG_MAX ARG_MIN AVERAGE_POOL_2D BATCH_TO_SPACE_ND CONCATENATION CONV_2D DEPTH_TO_SPACE DEPTHWISE_CONV_2D
-        DEQUANTIZE EQUAL EXPAND_DIMS FULLY_CONNECTED GREATER GREATER_EQUAL HARD_SWISH LEAKY_RELU LESS LESS_EQUAL LOGISTIC
-        MAXIMUM MAX_POOL_2D MEAN MINIMUM MUL NOT_EQUAL PAD PADV2 PRELU QUANTIZE REDUCE_MAX REDUCE_MIN RELU RELU_N1_TO_1
-        RELU6 RESHAPE RESIZE_BILINEAR SOFTMAX SPACE_TO_BATCH_ND SPACE_TO_DEPTH SQUEEZE STRIDED_SLICE SUB TANH TRANSPOSE
-        TRANSPOSE_CONV PACK SQUARED_DIFFERENCE
-      when: [type is float32 uint8 int8, not dynamic]
-      run: accelerator
-      why: the HAL supports it
-    - {ops: &unsigned CAST ELU RESIZE_NEAREST_NEIGHBOR, when: [type is float32 uint8, not dynamic], run: accelerator, why: the HAL supports it}
-    - ops: &floats >-
-        ABS COS DIV EXP FILL FLOOR L2_NORMALIZATION L2_POOL_2D LOCAL_RESPONSE_NORMALIZATION LOG LOG_SOFTMAX LSTM NEG
-        REDUCE_PROD RSQRT SIN SQRT SUM UNIDIRECTIONAL_SEQUENCE_LSTM
-      when: [type is float32 float16, not dynamic]
-      run: accelerator
-      why: the HAL supports it
-    - {ops: &logic LOGICAL_AND LOGICAL_NOT LOGICAL_OR, run: accelerator, why: the HAL supports it}
-    - {ops: [*any_type, *unsigned, *floats], when: [dynamic], run: cpu, why: the delegate takes no open sizes by default}
-    - {ops: [*any_type, *unsigned, *floats], run: cpu, why: the HAL does not take it in this data type}
+    - &open_sizes
+      ops:
+        - &any_type >-
+          ADD ARG_MAX ARG_MIN AVERAGE_POOL_2D BATCH_TO_SPACE_ND CONCATENATION CONV_2D DEPTH_TO_SPACE DEPTHWISE_CONV_2D
+          DEQUANTIZE EQUAL EXPAND_DIMS FULLY_CONNECTED GREATER GREATER_EQUAL HARD_SWISH LEAKY_RELU LESS LESS_EQUAL LOGISTIC
+          MAXIMUM MAX_POOL_2D MEAN MINIMUM MUL NOT_EQUAL PAD PADV2 PRELU QUANTIZE REDUCE_MAX REDUCE_MIN RELU RELU_N1_TO_1
+          RELU6 RESHAPE RESIZE_BILINEAR SOFTMAX SPACE_TO_BATCH_ND SPACE_TO_DEPTH SQUEEZE STRIDED_SLICE SUB TANH TRANSPOSE
+          TRANSPOSE_CONV PACK SQUARED_DIFFERENCE
+        - &unsigned CAST ELU RESIZE_NEAREST_NEIGHBOR
+        - &floats >-
+          ABS COS DIV EXP FILL FLOOR L2_NORMALIZATION L2_POOL_2D LOCAL_RESPONSE_NORMALIZATION LOG LOG_SOFTMAX LSTM NEG
+          REDUCE_PROD RSQRT SIN SQRT SUM UNIDIRECTIONAL_SEQUENCE_LSTM
+        - &logic LOGICAL_AND LOGICAL_NOT LOGICAL_OR
+      when: [dynamic]
+      run: cpu
+      why: the delegate takes no open sizes by default
+    - {ops: *any_type, when: [type isnt float32 uint8 int8], run: cpu, why: &other_type the HAL does not take it in this data type}
+    - {ops: *unsigned, when: [type isnt float32 uint8], run: cpu, why: *other_type}
+    - {ops: *floats, when: [type isnt float32 float16], run: cpu, why: *other_type}
+    - {ops: &supported [*any_type, *unsigned, *floats, *logic], when: [open_batch], run: uncertain, why: its batch size is open}
+    - {ops: *supported, run: accelerator, why: the HAL supports it}
 
 xtensa:
   title: NNAPI with the Xtensa HAL
   formats: tflite
   most_subgraphs: 3
+  takes_only_largest: yes
   note: The Xtensa HAL's list of operators is not public, so only what the delegate refuses is known.
   rules:
     - *rank
     - *operand
     - *bias
     - *fused
+    - *open_sizes
     - ops:
         - *any_type
         - *unsigned

@@ -29,3 +29,15 @@ def subgraphs(graph: Graph, offloaded: Collection[Node]) -> list[list[Node]]:
         if node in offloaded:
             groups.setdefault(leader_of(node), []).append(node)
     return list(groups.values())
+
+
+def between(graph: Graph, offloaded: Collection[Node]) -> list[Node]:
+    """The other nodes that have offloaded ones both before and after them."""
+    after, before = set(offloaded), set(offloaded)
+    for node in graph.nodes:
+        if not after.isdisjoint(graph.before(node)):
+            after.add(node)
+    for node in reversed(graph.nodes):
+        if not before.isdisjoint(graph.after(node)):
+            before.add(node)
+    return [node for node in graph.nodes if node in after and node in before and node not in offloaded]

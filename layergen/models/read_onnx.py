@@ -20,6 +20,15 @@ _OPERANDS = {
 }
 _QUANTISATION_MARKS = ("QuantizeLinear", "DequantizeLinear")
 """They tell a compiler the scales, and are no layers."""
+# The float operator behind a quantised one, and which operands are no scales or zero points.
+_QUANTISED = {
+    "QLinearConv": ("Conv", (0, 3, 8)),
+    "ConvInteger": ("Conv", (0, 1)),
+    "MatMulInteger": ("MatMul", (0, 1)),
+    "QGemm": ("Gemm", (0, 3, 6)),
+    **{f"QLinear{op}": (op, (0, 3)) for op in ("MatMul", "Add", "Mul")},
+    **{f"QLinear{op}": (op, (0,)) for op in ("AveragePool", "GlobalAveragePool", "LeakyRelu", "Sigmoid", "Softmax")},
+}
 _SMALL = 8
 
 
@@ -74,8 +83,10 @@ def _with_all_operands(node: Any) -> Node:
             attributes[given.name] = values[given.type]
     outputs = tuple(filter(None, node.output))
     name = node.name or next(iter(outputs), node.op_type)
+    op, kept = _QUANTISED.get(node.op_type, (node.op_type, range(len(node.input))))
+    operands = tuple(tensor for index, tensor in enumerate(node.input) if index in kept)
     # protobuf hands over text that is not UTF-8 as bytes.
-    return Node(str(name), str(node.op_type), tuple(node.input), outputs, attributes)
+    return Node(str(name), str(op), operands, outputs, attributes)
 
 
 def _from_operands(node: Node, tensors: dict[str, Any], shapes: dict[str, Shape], varying: set[str]) -> dict[str, Any]:

@@ -3,24 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
 from google.protobuf import descriptor_pb2, descriptor_pool, message, message_factory
 
-from layergen.models.graph import Graph, Node, Part, in_order, not_a
+from layergen.models.graph import Graph, Node, Part, Tensor, in_order, not_a
+from layergen.models.vitis_ai import Version, version_in
 
 # A star marks a repeated field.
 _MESSAGES = {
-    "Graph": "ops:5:*Op root:10:Subgraph",
+    "Graph": "ops:5:*Op root:10:Subgraph attrs:11:*Pair",
     "Op": "name:1:string type:2:string attrs:3:*Pair args:4:*Arg output:5:Tensor",
     "Arg": "producers:2:*string",
-    "Tensor": "dims:2:*uint32",
+    "Tensor": "name:1:string dims:2:*uint32 type:5:int32 bits:6:int32 attrs:10:*Pair",
     "Subgraph": "name:1:string ops:3:*string attrs:5:*Pair children:10:*Subgraph",
     "Pair": "key:1:string value:2:Attr",
-    "Attr": "uint32:6:uint32 uint64:8:uint64 text:11:string numbers:14:Numbers",
+    "Attr": "int32:5:int32 uint32:6:uint32 uint64:8:uint64 text:11:string numbers:14:Numbers texts:26:Texts",
     "Numbers": "values:1:*int32",
+    "Texts": "pairs:1:*TextPair",
+    "TextPair": "key:1:string",
 }
+_TYPES = dict(enumerate(("int", "uint", "xint", "xuint", "float", "bfloat")))
 _WINDOW = {"kernel": "kernel_shape", "stride": "strides", "dilation": "dilations"}
 
 
@@ -52,11 +57,33 @@ def read(data: bytes) -> Graph:
     inputs = [op.name for op in stored.ops if op.type in ("data", "data-fix")]
     nodes = _nodes(stored.ops)
     used = {tensor for node in nodes.values() for tensor in node.inputs}
-    shapes = {op.name: tuple(op.output.dims) for op in stored.ops}
-    parts = [_part(child, nodes) for child in stored.root.children]
-    return Graph(
-        "xmodel", in_order(nodes.values()), inputs, [name for name in nodes if name not in used], shapes, parts
+    tensors = {op.name: op.output for op in stored.ops}
+    shapes = {name: tuple(tensor.dims) for name, tensor in tensors.items()}
+    graph = Graph("xmodel", in_order(nodes.values()), inputs, [name for name in nodes if name not in used], shapes)
+    parts = [_with_tensors(_part(child, nodes), graph, tensors) for child in stored.root.children]
+    return replace(graph, parts=parts, compiler=_compiler(stored))
+
+
+def _compiler(stored: Any) -> Version | None:
+    """By XIR's version, since Vitis AI 2.0 calls its compiler 1.4."""
+    libraries = (text.key for pair in stored.attrs if pair.key == "libs_info" for text in pair.value.texts.pairs)
+    return next(filter(None, (version_in(name.partition(": xir.")[2]) for name in libraries)), None)
+
+
+def _with_tensors(part: Part, graph: Graph, tensors: dict[str, Any]) -> Part:
+    own = set(part.nodes)
+    taken = (name for node in part.nodes for name in node.inputs if graph.producer.get(name) not in own)
+    given = (node.name for node in part.nodes if not graph.after(node) or not own.issuperset(graph.after(node)))
+    inputs, outputs = (
+        tuple(_tensor(name, tensors[name]) for name in dict.fromkeys(names) if name in tensors)
+        for names in (taken, given)
     )
+    return replace(part, inputs=inputs, outputs=outputs)
+
+
+def _tensor(op_name: str, stored: Any) -> Tensor:
+    fix_point = next((pair.value.int32 for pair in stored.attrs if pair.key == "fix_point"), None)
+    return Tensor(stored.name or op_name, tuple(stored.dims), f"{_TYPES.get(stored.type, '?')}{stored.bits}", fix_point)
 
 
 def _nodes(ops: Any) -> dict[str, Node]:
@@ -90,6 +117,7 @@ def _part(subgraph: Any, nodes: dict[str, Node]) -> Part:
         tuple(nodes[name] for name in _op_names(subgraph) if name in nodes),
         fingerprint.uint64 or fingerprint.uint32 if fingerprint else 0,
         values["dpu_name"].text if "dpu_name" in values else "",
+        values["workload"].uint64 if "workload" in values else 0,
     )
 
 

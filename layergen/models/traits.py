@@ -10,6 +10,7 @@ from layergen.models.fingerprint import Fingerprint
 from layergen.models.graph import Graph, Node
 
 _DEFAULT_ALPHA = {"LeakyRelu": 0.01, "HardSigmoid": 0.2}
+_DENSE = ("Gemm", "MatMul", "FULLY_CONNECTED")
 _DEFAULT_AXIS = {"Softmax": -1, "TopK": -1, "LayerNormalization": -1}
 
 
@@ -39,7 +40,35 @@ class Traits:
 
     @property
     def isa(self) -> int:
-        return self.dpu.isa if self.dpu.is_zynqs else 1
+        return self.dpu.isa
+
+    @property
+    def has_leaky_relu(self) -> bool:
+        return self.dpu.has_leaky_relu
+
+    @property
+    def multiplies(self) -> bool:
+        return self.dpu.multiplies
+
+    @property
+    def operations(self) -> int:
+        """Those of convolutions and dense layers. The rest is a few percent."""
+        node, weights = self.node, self._given("constant", None)
+        if node.op == "ConvTranspose":
+            return 2 * self._elements(node.inputs[0]) * int(math.prod(weights[1:]))
+        if node.op in ("Conv", "CONV_2D"):
+            return 2 * self._elements(node.outputs[0]) * int(math.prod(weights[1:]))
+        if node.op == "DEPTHWISE_CONV_2D":
+            return 2 * self._elements(node.outputs[0]) * self.kernel_area
+        if node.op in _DENSE:
+            depth: Any = weights[-1] if node.op == "FULLY_CONNECTED" else self.graph.shapes[node.inputs[0]][-1]
+            return 2 * self._elements(node.outputs[0]) * int(depth)
+        return 0
+
+    def _elements(self, tensor: str) -> int:
+        batch, *sizes = self.graph.shapes[tensor]
+        known: list[Any] = [batch or 1, *sizes]
+        return int(math.prod(known))
 
     @property
     def variables(self) -> int:
@@ -51,7 +80,11 @@ class Traits:
 
     @property
     def dynamic(self) -> bool:
-        return None in self.graph.shapes[self.node.inputs[0]][1:]
+        return any(None in self.graph.shapes[tensor][1:] for tensor in (*self.node.inputs, *self.node.outputs))
+
+    @property
+    def open_batch(self) -> bool:
+        return self.graph.shapes[self.node.inputs[0]][:1] == (None,)
 
     @property
     def broadcasts(self) -> bool:
@@ -75,6 +108,10 @@ class Traits:
         return (
             tuple(self._size(axis, self.node.inputs) for axis in "HW") if whole else self._given("kernel_shape", None)
         )
+
+    @property
+    def window_rank(self) -> int:
+        return self.rank - 2 if self.node.op.startswith("Global") else len(self._window)
 
     @property
     def kernel(self) -> int:
@@ -127,7 +164,7 @@ class Traits:
 
     @property
     def beta(self) -> float:
-        return float(self._given("beta", 1))
+        return float(self._given("beta", 0.5 if self.node.op == "HardSigmoid" else 1))
 
     def _bound(self, name: str, default: float) -> float:
         bound = self._given(name, default)
@@ -187,5 +224,8 @@ class Traits:
 
     @property
     def of_hard_sigmoid(self) -> bool:
-        gates = (node for node in self.graph.before(self.node) if node.op == "HardSigmoid")
+        """Also of one that is spelt as ReLU6(x + 3)."""
+        before = self.graph.before(self.node)
+        added = (add for clip in before if clip.op == "Clip" for add in self.graph.before(clip) if add.op == "Add")
+        gates = (*(node for node in before if node.op == "HardSigmoid"), *added)
         return any(gate.inputs[0] in self.node.inputs for gate in gates)

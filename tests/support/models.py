@@ -6,9 +6,11 @@ import tflite
 from onnx import TensorProto, helper, numpy_helper
 
 from layergen.models.read_xmodel import graph_message
-from tests.support.cli import write
+from tests.support.cli import EXAMPLES, OVERLAY, write
 
 B4096_25, B4096_30 = 0x101000016010407, 0x101000056010407
+OLD_B4096, VERSALS = 0x1000020F6014407, 0x603000B56011861
+DESIGN = f"{OVERLAY}    dpu: {B4096_25:#x}\n    xclbin: {EXAMPLES}/kv260/overlay/dpu.xclbin\n    autoload: true\n"
 
 
 class Net:
@@ -40,7 +42,8 @@ class Net:
         given = [helper.make_tensor_value_info("x", TensorProto.FLOAT, self.shape)]
         results = [helper.make_tensor_value_info(self.nodes[-1].output[0], TensorProto.FLOAT, None)]
         graph = helper.make_graph(self.nodes, "net", given, results, self.weights)
-        return write(path, helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)]).SerializeToString())
+        model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
+        return write(path, model.SerializeToString())
 
 
 def yolo_block():
@@ -66,21 +69,38 @@ def yolo_block_for_the_dpu():
     return net
 
 
-def xmodel(path="net.xmodel", parts=("DPU conv2d-fix", "CPU fix2float"), fingerprint=B4096_25, batch=1, compiled=True):
+def xmodel(
+    path="net.xmodel",
+    parts=("DPU conv2d-fix", "CPU fix2float"),
+    fingerprint=B4096_25,
+    batch=1,
+    compiled=True,
+    compiler="",
+):
     graph = graph_message()()
     graph.root.name = "root"
-    graph.ops.add(name="0", type="data").output.dims.extend([batch, 8, 8, 3])
+    graph.attrs.add(key="libs_info").value.texts.pairs.add(key=f"xcompiler.1.4.0 : xir.{compiler}")
+
+    def add_op(index, kind, shape):
+        op = graph.ops.add(name=str(index), type=kind)
+        op.output.name, op.output.type, op.output.bits = f"tensor{index}", 2, 8
+        op.output.dims.extend(shape)
+        op.output.attrs.add(key="fix_point").value.int32 = index - 1
+        return op
+
+    add_op(0, "data", [batch, 8, 8, 3])
     for index, (device, op) in enumerate(map(str.split, parts), 1):
-        graph.ops.add(name=str(index), type=op).args.add(producers=[str(index - 1)])
+        add_op(index, op, [batch, 10]).args.add(producers=[str(index - 1)])
         if compiled:
             child = graph.root.children.add(name=f"part{index}", ops=[str(index)])
             child.attrs.add(key="device").value.text = device
             child.attrs.add(key="dpu_fingerprint").value.uint64 = fingerprint
+            child.attrs.add(key="workload").value.uint64 = 4_096_000
             child.attrs.add(key="dpu_name").value.text = "DPUCZDX8G_ISA1_B4096"
     return write(path, graph.SerializeToString())
 
 
-def lite(*ops, path="net.tflite", type="INT8"):
+def lite(*ops, path="net.tflite", type="INT8", shape=(1, 8, 8, 3)):
     """A chain of operators that take one tensor each."""
     builder = flatbuffers.Builder()
 
@@ -102,7 +122,10 @@ def lite(*ops, path="net.tflite", type="INT8"):
     codes = [getattr(tflite.BuiltinOperator, op) for op in ops]
     codes = [table("OperatorCode", BuiltinCode=code, DeprecatedBuiltinCode=min(code, 127)) for code in codes]
     kind = getattr(tflite.TensorType, type)
-    tensors = [table("Tensor", Shape=numbers(1, 8, 8, 3), Type=kind) for _ in range(len(ops) + 1)]
+    tensors = [
+        table("Tensor", Shape=numbers(*map(abs, shape)), ShapeSignature=numbers(*shape), Type=kind)
+        for _ in range(len(ops) + 1)
+    ]
     chain = [table("Operator", OpcodeIndex=n, Inputs=numbers(n), Outputs=numbers(n + 1)) for n in range(len(ops))]
     graph = table(
         "SubGraph", Tensors=tables(tensors), Operators=tables(chain), Inputs=numbers(0), Outputs=numbers(len(ops))

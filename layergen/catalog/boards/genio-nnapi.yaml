@@ -4,6 +4,7 @@ extends: genio
 since: honister
 lacks_nnapi: ""
 accelerator: nnapi
+delegate: [--use_nnapi=true]
 cases:
   - when: {until: honister}
     unverified: NNAPI first appeared there, and was seen complete only on kirkstone

@@ -7,6 +7,9 @@ bsp: meta-ti and, for TIDL, meta-edgeai, at https://git.ti.com
 elf_machine: EM_AARCH64
 images: [tisdk-edgeai-image, tisdk-default-image, core-image-minimal]
 accelerator: tidl
+delegate:
+  - --external_delegate_path=/usr/lib/libtidl_tfl_delegate.so
+  - --external_delegate_options=artifacts_folder:{model}/artifacts
 models: /opt/model_zoo
 kernel: linux-ti-staging
 kernel_fragments: KERNEL_CONFIG_FRAGMENTS

@@ -1,5 +1,6 @@
 title: VCK190 Evaluation Kit
 extends: versal
+dpus: [DPUCVDX8G]
 machines: [xilinx-vck190, vck190-versal, versal-vck190-sdt-seg]
 device_trees: [versal-vck190-]
 cases:

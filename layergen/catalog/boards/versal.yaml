@@ -3,6 +3,7 @@ kind: family
 extends: amd
 elf_machine: EM_AARCH64
 soc: versal
+dpus: [DPUCVDX8G, DPUCV2DX8G]
 bitstreams: [pdi]
 loader: dfx-mgr
 machine: versal-generic

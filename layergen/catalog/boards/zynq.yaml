@@ -3,6 +3,7 @@ kind: family
 extends: amd
 elf_machine: EM_ARM
 soc: zynq
+dpus: [DPUCZDX8G]
 devices: xc7z.*
 bitstreams: [bit, bin]
 machine: zynq-generic

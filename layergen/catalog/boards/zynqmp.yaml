@@ -3,6 +3,7 @@ kind: family
 extends: amd
 elf_machine: EM_AARCH64
 soc: zynqmp
+dpus: [DPUCZDX8G]
 devices: x[acq](zu|k2).*
 bitstreams: [bit, bin]
 loader: dfx-mgr

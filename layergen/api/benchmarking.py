@@ -1,0 +1,32 @@
+"""Time a manifest's model on a board."""
+
+from __future__ import annotations
+
+from layergen.api.reporter import Reporter
+from layergen.boot.benchmark import Bench, Benchmark
+from layergen.diagnostics import BadInput, suggest
+from layergen.executor import Executor
+from layergen.linter.model_files import ModelFiles
+from layergen.linter.model_runtime import vitis_ai_of
+from layergen.manifest.target import Target
+from layergen.remote.ssh import SshConnection
+from layergen.render import reject_faulty, render
+from layergen.ssh import Ssh
+
+_LOGIN_SECONDS = 60
+
+
+def bench_model(target: Target, name: str, ssh: Ssh, reporter: Reporter, *, threads: int, seconds: int) -> Benchmark:
+    if len(target.goals) == 1:
+        [target] = target.goals
+    if name not in (models := target.manifest.models):
+        raise BadInput(f"the manifest has no model '{name}'", suggest(name, models) if models else "")
+    layer = render(target)
+    reject_faulty(target, layer)
+    contents = ModelFiles().of(name, target, layer)
+    if {model.graph.format for model in contents.models} == {"onnx"}:
+        raise BadInput(f"'{name}' is an ONNX model, and only an .xmodel or a .tflite can be timed")
+    bench = Bench(name, target, contents, vitis_ai_of(target, layer), threads, seconds)
+    with SshConnection(ssh, Executor(reporter)).shell(_LOGIN_SECONDS) as connection:
+        reporter.message(f"Timing {name} on {ssh.address}, for at least {seconds} s")
+        return bench.run(connection)

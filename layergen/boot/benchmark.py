@@ -1,0 +1,170 @@
+"""Time a model on a board, with the vendor's own benchmark."""
+
+from __future__ import annotations
+
+import re
+import shlex
+from dataclasses import dataclass, field
+
+from layergen import notices
+from layergen.boot.checks import Check, dpu_check, overlay_check
+from layergen.boot.runner import CheckRunner, Result
+from layergen.diagnostics import BadInput, Finding, Location, Severity, ToolFailed
+from layergen.linter.model_files import Contents
+from layergen.manifest.target import Target
+from layergen.models.graph import Graph
+from layergen.models.vitis_ai import Version
+from layergen.remote.ssh import Connection, requiring
+from layergen.render.model_runtime import overlay_of
+
+_NUMBER = r"(\d+(?:\.\d*)?(?:e[-+]?\d+)?)"
+_XDPUTIL = re.compile(rf"FPS= *{_NUMBER} number_of_frames=")
+_TFLITE = re.compile(rf"Inference \(avg\): {_NUMBER}|timings in us: Warmup: .*Inference: {_NUMBER}")
+_WHOLE_GRAPH = (2, 0)
+"""The first xdputil that can time all subgraphs together."""
+_START_SECONDS = 240
+"""For loading the model, and for benchmark_model's warm-up."""
+
+
+@dataclass(frozen=True)
+class Timing:
+    runs_on: str
+    frames_per_second: float
+    latency_ms: float
+    command: str
+
+
+@dataclass(frozen=True)
+class Dpu:
+    """As the board describes it."""
+
+    fingerprint: str
+    name: str
+    cores: int
+    clock_mhz: int | None
+
+
+@dataclass
+class Benchmark:
+    model: str
+    threads: int
+    dpu: Dpu | None = None
+    timings: list[Timing] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+
+
+@dataclass
+class Bench:
+    name: str
+    target: Target
+    contents: Contents
+    runtime: Version | None
+    threads: int
+    seconds: int
+
+    def __post_init__(self) -> None:
+        self.result = Benchmark(self.name, self.threads)
+        self._directory = f"{self.target.facts.models}/{self.name}"
+
+    @property
+    def _origin(self) -> Location:
+        return self.contents.origin
+
+    def run(self, connection: Connection) -> Benchmark:
+        runner = CheckRunner(connection, 0)
+        listing = f"find {shlex.quote(self._directory)} -name '*.xmodel' -o -name '*.tflite' 2>/dev/null; true"
+        files = sorted(self._output(runner, listing).splitlines())
+        compiled, lite = f"{self._directory}/{self.name}.xmodel", [file for file in files if file.endswith(".tflite")]
+        if compiled in files:
+            if self._has_its_dpu(runner):
+                self._time_dpu(runner, compiled)
+        elif lite:
+            self._time_tflite(runner, lite[0])
+        else:
+            message = f"the board has no {self.name}.xmodel and no .tflite in {self._directory}"
+            raise BadInput(message, "boot the image that has the model")
+        return self.result
+
+    def _has_its_dpu(self, runner: CheckRunner) -> bool:
+        overlays, name = self.target.manifest.overlays, overlay_of(self.name, self.target)
+        if name and self.target.facts.loader:
+            loading = runner.run(overlay_check(name, self.target))
+            if loading.outcome == "failed":
+                raise _failed(f"the overlay {name} was not loaded", loading)
+            if loading.outcome == "skipped":
+                self._tell("warning", notices.MODEL_RUNTIME, f"the overlay {name} was not loaded: {loading.reason}")
+        wanted = next(iter(self.contents.fingerprints), overlays[name].dpu if name else None)
+        query = runner.run(dpu_check(wanted or "", self._origin))
+        if query.outcome == "skipped":
+            raise ToolFailed(query.reason)
+        if query.outcome == "failed":
+            hint = "load the model's overlay, or compile the model for the board's DPU"
+            self._tell("error", notices.MODEL_DPU, "\n".join([query.reason, *_last_lines(query)]), hint)
+            return False
+        if not wanted:
+            self._tell("note", notices.MODEL_DPU, "the model's fingerprint is not known, and was not compared")
+        self.result.dpu = _described(query.output)
+        return True
+
+    def _time_dpu(self, runner: CheckRunner, path: str) -> None:
+        graphs = [model.graph for model in self.contents.models if model.graph.format == "xmodel"]
+        # xdputil times the second subgraph, which is the DPU's if the first is the only input.
+        is_second = all(len(each.dpu_parts) == 1 and _starts_on_dpu(each) for each in graphs)
+        runs_on, choice = "DPU", []
+        if not is_second and (self.runtime or _WHOLE_GRAPH) >= _WHOLE_GRAPH:
+            runs_on, choice = "DPU and CPU", ["-i", "-1"]
+        elif not is_second:
+            runs_on = "DPU, first subgraph only"
+        command = shlex.join(["xdputil", "benchmark", path, *choice, str(self.threads)])
+        output = self._output(runner, f"SLEEP_MS={self.seconds * 1000} {command}")
+        rate = _figure(_XDPUTIL, output, "xdputil")
+        if "Test Failed" in output:
+            self._tell("error", notices.MODEL_DPU, "xdputil got different outputs for one input")
+        self.result.timings.append(Timing(runs_on, rate, 1000 * self.threads / rate, command))
+
+    def _time_tflite(self, runner: CheckRunner, path: str) -> None:
+        facts = self.target.facts
+        plain = ["benchmark_model", f"--graph={path}", f"--num_threads={self.threads}", f"--min_secs={self.seconds}"]
+        delegate = [option.replace("{model}", self._directory) for option in facts.delegate]
+        for runs_on, options in {"CPU": [], **({facts.accelerator.upper(): delegate} if delegate else {})}.items():
+            command = shlex.join([*plain, *options])
+            output = self._output(runner, f"{requiring('benchmark_model')}; {command}")
+            microseconds = _figure(_TFLITE, output, "benchmark_model")
+            self.result.timings.append(Timing(runs_on, 1e6 / microseconds, microseconds / 1000, command))
+            if options and "will not be executed by the delegate" in output:
+                self._tell("warning", notices.MODEL_SPLIT, f"{runs_on} took nothing of the model, so the CPU ran it")
+
+    def _output(self, runner: CheckRunner, script: str) -> str:
+        result = runner.run(Check("models", self.name, self._origin, script, self.seconds + _START_SECONDS))
+        if result.outcome != "passed":
+            raise _failed("the benchmark failed", result)
+        return result.output
+
+    def _tell(self, severity: Severity, id: str, message: str, hint: str = "") -> None:
+        self.result.findings.append(Finding(self._origin, severity, id, message, hint))
+
+
+def _starts_on_dpu(graph: Graph) -> bool:
+    own = set(graph.dpu_parts[0].nodes)
+    return len(graph.inputs) == 1 and all(own.issuperset(graph.before(node)) for node in own)
+
+
+def _described(query: str) -> Dpu:
+    fingerprints = re.findall(r'"fingerprint": *"(0x0*[1-9a-fA-F]\w*)"', query)
+    name, clock = re.search(r'"DPU Arch": *"(\w+)', query), re.search(r'"DPU Frequency \(MHz\)": *(\d+)', query)
+    return Dpu(fingerprints[0], name[1] if name else "a DPU", len(fingerprints), int(clock[1]) if clock else None)
+
+
+def _figure(pattern: re.Pattern[str], output: str, program: str) -> float:
+    found = pattern.search(output)
+    if figure := float(found[found.lastindex or 1]) if found else 0:
+        return figure
+    raise ToolFailed(f"{program} gave no time for the model: {output.strip()[-300:] or 'it printed nothing'}")
+
+
+def _last_lines(result: Result) -> list[str]:
+    return [f"    | {line}" for line in result.output.splitlines()[-8:]]
+
+
+def _failed(message: str, result: Result) -> ToolFailed:
+    return ToolFailed("\n".join([f"{message}: {result.reason}", *_last_lines(result)]))

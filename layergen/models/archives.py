@@ -1,0 +1,90 @@
+"""The models in an archive, read without unpacking it."""
+
+from __future__ import annotations
+
+import lzma
+import posixpath
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from layergen.diagnostics import ToolFailed
+from layergen.fpga.files import Unreadable
+from layergen.models import check_size, parse_model
+from layergen.models.graph import Graph
+
+_DAMAGED = (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError)
+_NOT_OPENED = (".zst", ".deb", ".ipk")
+
+
+@dataclass(frozen=True)
+class Member:
+    path: str
+    """Below the directory that is installed."""
+    size: int
+    content: Callable[[], bytes]
+
+    @property
+    def suffix(self) -> str:
+        return posixpath.splitext(self.path)[1].lower()
+
+    def read_model(self) -> Graph:
+        check_size(self.size)
+        try:
+            return parse_model(self.content(), self.suffix)
+        except _DAMAGED as error:
+            raise Unreadable(f"cannot be unpacked: {error}", "copy the archive again") from None
+
+
+@contextmanager
+def installed_members(archive: Path, name: str) -> Iterator[list[Member]]:
+    """The files that the recipe of the model `name` takes from it."""
+    if archive.suffix in _NOT_OPENED:
+        raise ToolFailed(f"layergen opens no {archive.suffix} archive", "unpack it, and name the directory")
+    try:
+        with zipfile.ZipFile(archive) if archive.suffix == ".zip" else tarfile.open(archive) as opened:
+            members = _members(opened)
+            yield _below(_below(members, _only_top(members)), name)
+    except _DAMAGED as error:
+        raise Unreadable(f"is a damaged archive: {str(error).partition(':')[0]}", "copy it again") from None
+
+
+def _members(opened: zipfile.ZipFile | tarfile.TarFile) -> list[Member]:
+    if isinstance(opened, zipfile.ZipFile):
+        files = (each for each in opened.infolist() if not each.is_dir())
+        return [Member(posixpath.normpath(each.filename), each.file_size, partial(opened.read, each)) for each in files]
+    return [
+        Member(posixpath.normpath(each.name).lstrip("/"), each.size, partial(_content, opened, each))
+        for each in opened
+        if not each.isdir()
+    ]
+
+
+def _content(archive: tarfile.TarFile, member: tarfile.TarInfo) -> bytes:
+    try:
+        stream = archive.extractfile(member)
+    except KeyError:
+        stream = None
+    if stream is None:
+        raise Unreadable("is no file, or a link to none")
+    return stream.read()
+
+
+def _only_top(members: list[Member]) -> str:
+    """Like the shell's *, it does not count hidden names."""
+    tops = {member.path.partition("/")[0] for member in members if not member.path.startswith(".")}
+    return tops.pop() if len(tops) == 1 else ""
+
+
+def _below(members: list[Member], directory: str) -> list[Member]:
+    """All of them, if there is no such directory."""
+    prefix = f"{directory}/"
+    inside = [
+        Member(each.path[len(prefix) :], each.size, each.content) for each in members if each.path.startswith(prefix)
+    ]
+    return inside or members

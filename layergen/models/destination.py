@@ -1,0 +1,43 @@
+"""What a model is to run on."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from layergen.models import HALS, USUAL_CLOCK_MHZ
+from layergen.models.fingerprint import ZYNQS, Fingerprint, decoded, family_of, stock_dpu
+from layergen.models.vitis_ai import Version
+
+
+@dataclass(frozen=True)
+class Destination:
+    kind: str | None = None
+    """dpu, tidl or nnapi. Without it, all that take the model's format are asked."""
+    dpu: str | None = None
+    """The design's: a fingerprint in hex, or a name."""
+    board: str = ""
+    families: Sequence[str] = ()
+    """Of the DPUs that the board's chip can hold. Empty if they are not known."""
+    release: str = ""
+    runtime: Version | None = None
+    """The release's Vitis AI."""
+    hals: Collection[str] = HALS
+    clock_mhz: int = USUAL_CLOCK_MHZ
+
+    def misfit(self, family: str) -> str:
+        """Why a DPU of that family cannot be on the board. Empty if it can."""
+        is_possible = not self.families or family in self.families
+        return "" if is_possible else f"{self.board} can hold only a {' or a '.join(self.families)}"
+
+    @property
+    def ruled_dpu(self) -> Fingerprint:
+        """The one whose operator rules apply."""
+        return (decoded(self.dpu) if self.dpu else None) or stock_dpu(self.runtime)
+
+    @property
+    def dpu_without_rules(self) -> str:
+        """Its name, if the rules are those of another DPU."""
+        if self.dpu:
+            return "" if decoded(self.dpu) else self.dpu if family_of(self.dpu) == ZYNQS else family_of(self.dpu)
+        return " or ".join(self.families) if ZYNQS not in self.families else ""

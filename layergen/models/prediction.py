@@ -1,0 +1,72 @@
+"""What of an ONNX or a TensorFlow Lite model will run on an accelerator."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from layergen import notices
+from layergen.fpga.dpu import is_fingerprint
+from layergen.models.accelerators import Accelerator, Place, Verdict
+from layergen.models.advice import advise
+from layergen.models.destination import Destination
+from layergen.models.graph import Graph, Node
+from layergen.models.partition import between, subgraphs
+from layergen.models.report import Peak, Problem, Report, findings_of, input_problems, listed
+from layergen.models.traits import Traits
+
+_HOPED: tuple[Place, ...] = ("accelerator", "uncertain")
+
+
+def predict(graph: Graph, path: Path, accelerator: Accelerator, destination: Destination) -> Report:
+    dpu, is_dpu = destination.ruled_dpu, accelerator.name == "dpu"
+    verdicts = accelerator.place(graph, dpu)
+    advice = advise(graph, verdicts, dpu) if is_dpu else []
+    changes = "; ".join(f"{each.pattern}: {each.change}" for each in advice)
+    problems = [*input_problems(graph), *_splits(graph, verdicts, accelerator, changes)]
+    if accelerator.takes_only_largest:
+        verdicts |= _passed_over(graph, verdicts, int(accelerator.most_subgraphs))
+    hoped = subgraphs(graph, _placed(verdicts, *_HOPED))
+    certain = len(subgraphs(graph, _placed(verdicts, "accelerator")))
+    work = [Traits(node, graph, dpu).trait("operations") for nodes in hoped for node in nodes]
+    operations = None if None in work else sum(work) or None
+    report = Report(f"on {accelerator.title}", True, verdicts, hoped, certain, [], advice, accelerator.note, operations)
+    if is_dpu and (other := destination.dpu_without_rules):
+        message = f"layergen has no operator rules for {other}, so this is the prediction for {dpu}"
+        problems.insert(0, ("warning", notices.MODEL_DPU, message, "ask the inspector of AMD's quantiser"))
+        report = replace(report, title=f"on the DPU {other}", note="The rules are those of DPUCZDX8G B4096.")
+    elif is_dpu:
+        name = destination.dpu if destination.dpu and not is_fingerprint(destination.dpu) else dpu
+        peak = Peak.of(operations, dpu.operations_per_cycle, destination.clock_mhz)
+        report = replace(report, title=f"on the DPU {name}", peak=peak)
+    return replace(report, findings=findings_of(path, problems))
+
+
+def _placed(verdicts: Mapping[Node, Verdict], *places: Place) -> set[Node]:
+    return {node for node, verdict in verdicts.items() if verdict.place in places}
+
+
+def _passed_over(graph: Graph, verdicts: Mapping[Node, Verdict], most: int) -> dict[Node, Verdict]:
+    by_size = sorted(subgraphs(graph, _placed(verdicts, *_HOPED)), key=len, reverse=True)
+    verdict = Verdict("cpu", f"the delegate takes only the {most} largest partitions")
+    return {node: verdict for nodes in by_size[most:] for node in nodes}
+
+
+def _splits(
+    graph: Graph, verdicts: Mapping[Node, Verdict], accelerator: Accelerator, changes: str
+) -> Iterator[Problem]:
+    hoped, certain = _placed(verdicts, *_HOPED), _placed(verdicts, "accelerator")
+    fewest, most, title = len(subgraphs(graph, hoped)), int(accelerator.most_subgraphs), accelerator.title
+    limit = f"takes only the {most} largest" if accelerator.takes_only_largest else f"works well with {most}"
+    hint = changes or "replace those operators with supported ones, or move them to the end of the model"
+    if fewest > most:
+        message = f"expect {fewest} subgraphs on {title}, which {limit}"
+        splitting = between(graph, hoped) or [node for node in graph.nodes if node not in hoped]
+        yield "warning", notices.MODEL_SPLIT, message + f": the CPU runs {listed(splitting)}" * bool(splitting), hint
+    elif not hoped and accelerator.rules:
+        yield "warning", notices.MODEL_SPLIT, f"nothing of it runs on {title}", ""
+    elif (count := len(subgraphs(graph, certain))) > most:
+        doubtful = (node for node in graph.nodes if verdicts[node].place == "uncertain")
+        message = f"it may split into {count} subgraphs on {title}, which {limit}"
+        yield "warning", notices.MODEL_SPLIT, f"{message}: the CPU may have to run {listed(doubtful)}", hint
