@@ -1,8 +1,12 @@
+import json
+import shutil
+
 import pytest
 from hypothesis import HealthCheck, settings
 
 from layergen.cli import main
 from tests.support import projects
+from tests.support.board import SSHD, Board
 from tests.support.cli import OVERLAY, Result, manifest
 from tests.support.tools import Host
 
@@ -49,3 +53,22 @@ def project():
     """A PetaLinux project, beside a manifest with an overlay."""
     manifest(OVERLAY)
     return projects.petalinux()
+
+
+@pytest.fixture
+def board(monkeypatch):
+    if not (SSHD and shutil.which("ssh")):
+        pytest.skip("not installed: sshd")
+    started = Board(monkeypatch)
+    yield started
+    started.stop()
+
+
+@pytest.fixture
+def report(layergen):
+    """The first report of `model check`."""
+
+    def check(path, *options):
+        return json.loads(layergen("model", "check", path, "--format", "json", *options).out)["reports"][0]
+
+    return check

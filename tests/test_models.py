@@ -26,14 +26,6 @@ def marked(net, x):
     return net("DequantizeLinear", net("QuantizeLinear", x, 0.1), 0.1)
 
 
-@pytest.fixture
-def report(layergen):
-    def check(path, *options):
-        return json.loads(layergen("model", "check", path, "--format", "json", *options).out)["reports"][0]
-
-    return check
-
-
 @with_samples
 @needs("xir")
 def test_the_samples_subgraphs_are_those_that_xir_sees():
@@ -53,6 +45,15 @@ def test_real_models(layergen, report):
     arch = ("--dpu", SAMPLES / "arch.json")
     layergen("model", "check", SAMPLES / "custom_op_b4096_vai2.5.xmodel", *arch).expect(0, "Mylayer")
     layergen("model", "check", SAMPLES / "custom_op_b4096_vai3.0.xmodel", *arch).expect(1, "AI 3.0", "AI 2.5")
+    said = (
+        "input  quant_input_1 [1,28,28,1] xint8, fix_point 6",
+        "quant_dense_1_softmax_fix [1,10] xint8, fix_point 2",
+    )
+    mnist = ("model", "check", SAMPLES / "mnist_one_dpu_subgraph.xmodel", "--board", "kv260")
+    layergen(*mnist, "--release", "2023.2", "--strict").expect(0, *said, "1,819,786 offloaded operations")
+    layergen(*mnist, "--release", "2022.2").expect(0, "compiled with Vitis AI 3.5")
+    layergen(*mnist, "--release", "2020.2.2").expect(1, "has Vitis AI 1.3")
+    layergen("model", "check", SAMPLES / "custom_op_vck190_vai3.0.xmodel", "--board", "kv260").expect(1, "DPUCVDX8G")
     yolox = report(SAMPLES / "yolox_nano.onnx")
     assert len(yolox["nodes"]) == 369
     assert [advice["count"] for advice in yolox["advice"][:2]] == [104, 8]

@@ -15,7 +15,6 @@ from layergen.remote.ssh import SshConnection
 from layergen.remote.transfer import copy_changed
 from layergen.ssh import Ssh
 from tests.support import projects
-from tests.support.board import SSHD, Board
 from tests.support.cli import EXAMPLES, OVERLAY, Result, manifest, snapshot, write, write_tree
 from tests.support.software import ODD
 from tests.support.tools import needs, script
@@ -39,15 +38,6 @@ def layergen_itself(*arguments, typed=""):
     """In a process of its own, since the app and gdb write to the real stdout."""
     done = subprocess.run([sys.executable, "-m", "layergen", *arguments], input=typed, capture_output=True, text=True)
     return Result(done.returncode, done.stdout, done.stderr)
-
-
-@pytest.fixture
-def board(monkeypatch):
-    if not (SSHD and shutil.which("ssh")):
-        pytest.skip("not installed: sshd")
-    started = Board(monkeypatch)
-    yield started
-    started.stop()
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import shlex
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from layergen import notices
 from layergen.boot.checks import Check, dpu_check, overlay_check
@@ -88,7 +88,7 @@ class Bench:
     def _has_its_dpu(self, runner: CheckRunner) -> bool:
         overlays, name = self.target.manifest.overlays, overlay_of(self.name, self.target)
         if name and self.target.facts.loader:
-            loading = runner.run(overlay_check(name, self.target))
+            loading = runner.run(replace(overlay_check(name, self.target), log=""))
             if loading.outcome == "failed":
                 raise _failed(f"the overlay {name} was not loaded", loading)
             if loading.outcome == "skipped":
