@@ -72,8 +72,8 @@ class UpToTheHead(nn.Module):
         for layer in self.layers:
             x = layer(x if layer.f == -1 else [x if number == -1 else made[number] for number in layer.f])
             made.append(x)
-        levels = zip(self.head.f, self.head.cv2, self.head.cv3, strict=False)
-        return tuple(torch.cat([boxes(made[n]), classes(made[n])], 1) for n, boxes, classes in levels)
+        levels = enumerate(made[number] for number in self.head.f)
+        return tuple(torch.cat([self.head.cv2[level](x), self.head.cv3[level](x)], 1) for level, x in levels)
 
 
 def replace(module, kinds, make):
