@@ -148,10 +148,7 @@ def _explained(number: int, block: list[str], before: Sequence[str] = ()) -> Exp
             stream.seek(max(os.path.getsize(task_log) - 20_000, 0))
             block = block if quoted else [*block, *(f"| {cleaned(line)}" for line in stream)]
     said = [line for line in block if not line.startswith("|")]
-    # Later errors mostly follow from the first.
-    known = recognise("\n".join([*said, *first, ""])) if first else None
-    if "QA Issue" in block[0] and sum("QA Issue" in line for line in said) > 1:
-        known = recognise(f"{block[0]}\n") or known
+    known = _first_known(said, first)
     telling = [*said, *first] if known else [*block, *first]
     failure, found = known or recognise("\n".join([*before, *block, ""])) or (None, None)
     facts, recipe = facts_of(found) if found else {}, _recipe(block[0], task_log)
@@ -167,6 +164,14 @@ def _explained(number: int, block: list[str], before: Sequence[str] = ()) -> Exp
         recipe=recipe,
         facts=facts,
     )
+
+
+def _first_known(said: list[str], of_tool: list[str]) -> tuple[Failure, re.Match[str]] | None:
+    """Later errors mostly follow from the first."""
+    issues = [line for line in said if "QA Issue" in line]
+    if len(issues) > 1 and (known := recognise(f"{issues[0]}\n")):
+        return known
+    return recognise("\n".join([*said, *of_tool, ""])) if of_tool else None
 
 
 def _recipe(error: str, task_log: str) -> str:
