@@ -13,7 +13,7 @@ demo: $(VENV)/.runtime
 	$(BIN)/layergen build -m $(DEMO)/layergen.yaml --dry-run
 
 test: $(VENV)/.test
-	$(BIN)/pytest -n auto --ignore tests/vendor
+	$(BIN)/pytest -n auto --maxschedchunk 20 --ignore tests/vendor
 
 # BUILDS names Yocto build directories: see docs/testing.md.
 test-vendor: $(VENV)/.test

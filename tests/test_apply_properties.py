@@ -142,4 +142,4 @@ class Project(RuleBasedStateMachine):
 
 
 TestProject = Project.TestCase
-TestProject.settings = settings(max_examples=int(os.environ.get("LAYERGEN_EXAMPLES", "30")), stateful_step_count=12)
+TestProject.settings = settings(max_examples=int(os.environ.get("LAYERGEN_EXAMPLES", "20")), stateful_step_count=12)

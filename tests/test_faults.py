@@ -89,6 +89,7 @@ def test_a_failure_at_every_write_in_turn(layergen, monkeypatch, scenario, error
         shutil.rmtree(project)
         shutil.copytree(source, project)
 
+    seen = []
     for nth in itertools.count():
         reset("start")
         disk = FailingDisk(nth, error)
@@ -102,7 +103,10 @@ def test_a_failure_at_every_write_in_turn(layergen, monkeypatch, scenario, error
                 pass
         if not disk.failed:
             break
-        interrupted = snapshot(project)
+        # Several writes make one file, so many failures leave the same state.
+        if (interrupted := snapshot(project)) in seen:
+            continue
+        seen.append(interrupted)
         contents = [entry[0] for entry in interrupted.values()]
         for name, (content, *_) in pristine.items():
             whole = (content, start.get(name, [content])[0], finished.get(name, [content])[0])
@@ -115,7 +119,7 @@ def test_a_failure_at_every_write_in_turn(layergen, monkeypatch, scenario, error
         reset("interrupted")
         layergen("remove", project).expect(0)
         assert snapshot(project) == pristine, nth
-    assert nth > 15
+    assert nth > 15 and len(seen) > 3
 
 
 def test_a_read_only_file_stops_it_before_any_write(layergen, monkeypatch):

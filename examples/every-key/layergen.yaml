@@ -50,7 +50,7 @@ overlays:
     autoload: true
     install: true
 
-bundles: [xrt]
+bundles: [xrt, vitis-ai]
 packages: [hello, parted]
 packagegroups:
   tools:

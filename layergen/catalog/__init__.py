@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Collection, Iterable
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -22,6 +22,7 @@ from layergen.flows import Flow
 if TYPE_CHECKING:
     from layergen.catalog.layer_sets import LayerSet
 
+_ReleaseEntries = dict[str, tuple[Series, AmdRelease | None]]
 _NOT_BOARDS = {"amd", "bundles", "history", "layer-sets", "layergen", "series"}
 
 
@@ -38,14 +39,18 @@ class Catalog:
     @cached_property
     def releases(self) -> dict[str, Release]:
         """By name: the series, then AMD's releases, each oldest first."""
+        pairs = self._release_entries() if self.paths else _built_in_releases()
+        return {name: Release(series, amd, self) for name, (series, amd) in pairs.items()}
+
+    def _release_entries(self) -> _ReleaseEntries:
         series = {name: entry.validate(Series, given) for name, (entry, given) in self._merged("series.yaml").items()}
-        found = {name: Release(each, None, self) for name, each in series.items()}
+        found: _ReleaseEntries = {name: (each, None) for name, each in series.items()}
         for name, (entry, given) in self._merged("amd.yaml").items():
             amd = entry.validate(AmdRelease, given)
             if amd.series not in series:
                 message, hint = f"unknown series '{amd.series}'", suggest(amd.series, series)
                 raise entry.rejected([Finding(entry.at("series"), "error", notices.MANIFEST, message, hint)])
-            found[name] = Release(series[amd.series], amd, self)
+            found[name] = series[amd.series], amd
         return found
 
     @cached_property
@@ -148,7 +153,10 @@ class Catalog:
         parent: Path | None = path
         while parent and parent not in self._boards:
             document = read_catalog_file(parent)
-            chain.append((parent, document.validate(BoardFile, catalog=self)))
+            is_built_in = parent.parent.parent == BUILT_IN
+            chain.append(
+                (parent, _built_in_board(parent) if is_built_in else document.validate(BoardFile, catalog=self))
+            )
             parent = self._parent_path(document, chain)
         for each, file in reversed(chain):
             self._boards[each] = Board(_board_name(each), file, self._boards[parent] if parent else None, self)
@@ -176,6 +184,17 @@ class Catalog:
             names = " extends ".join(other.name for other in (*(other for other, _ in chain), parent))
             raise rejected(f"these boards extend each other in a cycle: {names}")
         return parent
+
+
+# Every manifest gets a catalog of its own, and most of each is the same.
+@cache
+def _built_in_releases() -> _ReleaseEntries:
+    return Catalog()._release_entries()
+
+
+@cache
+def _built_in_board(path: Path) -> BoardFile:
+    return read_catalog_file(path).validate(BoardFile, catalog=Catalog())
 
 
 def _board_name(path: Path) -> str:

@@ -37,6 +37,8 @@ class Board:
         client += (
             f" IdentityFile {root}/user\n UserKnownHostsFile {root}/known\n StrictHostKeyChecking no\n LogLevel ERROR\n"
         )
+        # The default key exchange is slow, and the tests connect often.
+        client += " KexAlgorithms curve25519-sha256\n"
         self.ssh = f"{shutil.which('ssh')} -F {write(root / 'ssh_config', client)}"
         script("bin/ssh", f'exec {self.ssh} "$@"')
         monkeypatch.setenv("PATH", f"{Path('bin').absolute()}:{os.environ['PATH']}")

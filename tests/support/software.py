@@ -6,6 +6,7 @@ import subprocess
 import tarfile
 from pathlib import Path
 
+from tests.support import models
 from tests.support.cli import Result, manifest, write, write_tree
 
 ODD = 'it\'s "${@odd}" $HOME %n `id`'
@@ -52,7 +53,7 @@ def every_kind(**keys):
     )
     write("fix.patch", "Upstream-Status: Pending\n\n--- /dev/null\n+++ b/patched\n@@ -0,0 +1 @@\n+yes\n")
     archive("tool.tar.gz", {"tool-7.3/bin/tool": "built"})
-    archive("net.tar.gz", {"test_net/test_net.tflite": "weights", "other/other.tflite": ""})
+    archive("net.tar.gz", {"test_net/test_net.tflite": models.lite("RELU").read_bytes(), "other/other.tflite": ""})
     archive("tree.tar.gz", {"usr/bin/tree-tool": "built"})
     sha256, (_, commit) = archive("remote.tar.gz", {"v2/meson.build": ""}), repository("repository")
     odd = ODD.replace("'", "''")
