@@ -52,6 +52,7 @@ FAULTS = {
     "chunk or split of channels": on_first(swapped),
     "slice with step 2 (Focus)": on_first(lambda net, x: net("Slice", x, [0, 0], [8, 8], [2, 3], [2, 2])),
     "attention: MatMul of two feature maps": on_first(attention),
+    "LeakyReLU that this DPU lacks": on_first(lambda net, x: net("LeakyRelu", x, alpha=0.3)),
     "Softmax inside the network": on_first(lambda net, x: net("Softmax", x)),
     "Sigmoid inside the network": on_first(lambda net, x: net("Sigmoid", x)),
     "HardSigmoid with ONNX's default slope": on_first(lambda net, x: net("HardSigmoid", x)),
@@ -99,7 +100,7 @@ def test_the_advice_leaves_one_subgraph_on_each_dpu(report, pattern):
         before = report(faulty, "--dpu", dpu)
         [advice], [finding] = before["advice"], before["findings"]
         assert advice["pattern"] == pattern and before["subgraphs_without_uncertain_nodes"] == 2
-        assert finding["rule"] == "model-split" and advice["change"] in finding["hint"]
+        assert finding["rule"] == "model-split" and finding["hint"] == f"{pattern}: {advice['change']}"
         offered = [cure for words, cure in cures.items() if re.search(words, advice["change"])]
         assert offered
         for cure in offered:
@@ -135,8 +136,31 @@ def test_an_old_release_means_its_own_dpu(report):
 
 
 def test_the_hint_points_to_no_advice_that_is_not_there(layergen):
-    path = between_layers(on_first(lambda net, x: net("Tanh", x)), "net.onnx")
-    assert "advi" not in layergen("model", "check", path, "--board", "kv260").expect(0, "replace those").out
+    net = Net()
+    last = net.conv(net("Tanh", first(net)))
+    assert "advi" not in layergen("model", "check", net.save(), "--board", "kv260").expect(0, "fix: replace Tanh").out
+    net("Softmax", last)
+    layergen("model", "check", net.save(), "--board", "kv260").expect(0, "follow the advice above; replace Tanh")
+
+
+@pytest.mark.parametrize(
+    ("step", "patterns"),
+    [
+        (lambda net, x: net("Mul", x, relu6(net, net("Add", x, 3.0))), ["Hardswish"]),
+        (lambda net, x: net("Mul", x, net("Div", net("Clip", net("Add", x, 3.0), 0.0, 6.0), 6.0)), ["Hardswish"]),
+        (lambda net, x: net("Slice", x, [0], [8], [3], [2]), []),
+        (lambda net, x: net("MaxPool", x, kernel_shape=[9, 9], dilations=[2, 2], pads=[8] * 4), []),
+    ],
+)
+def test_a_pattern_is_told_from_what_looks_like_it(report, step, patterns):
+    found = report(between_layers(on_first(step), "net.onnx"), "--dpu", DPUS[0 if patterns else 1])
+    assert [advice["pattern"] for advice in found["advice"]] == patterns
+    assert [finding["rule"] for finding in found["findings"]] == ["model-split"]
+
+
+def test_a_dpu_that_the_release_cannot_drive_is_an_error_before_the_model_is_compiled(layergen):
+    path = between_layers(first, "net.onnx")
+    layergen("model", "check", path, "--release", "2020.2.2", "--dpu", DPUS[0]).expect(1, "needs Vitis AI 2.5")
 
 
 def test_a_quantised_convolution_is_a_layer(report):

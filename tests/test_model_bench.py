@@ -70,10 +70,13 @@ def test_what_the_board_lacks_is_named(layergen, kria):
 
 def test_tensorflow_lite_is_timed_with_and_without_the_delegate(layergen, board):
     models.lite("RELU", path=write(board.home / "models/net/net.tflite"))
+    models.lite("RELU", path=board.home / "models/net/another.tflite")
     models.lite("RELU")
     manifest("models: {net: {source: net.tflite}}", board=board_file("genio-350-evk", board))
     board.install("benchmark_model", vendor_benchmarks.benchmark_model())
-    layergen(*BENCH[:-1]).expect(0, "net on CPU: 8.0 frames per second, 125.00 ms", "net on NNAPI: 80.0 frames")
+    layergen(*BENCH[:-1]).expect(0, "net.tflite on CPU: 8.0 frames per second, 125.00 ms", "on NNAPI: 80.0 frames")
+    board.install("benchmark_model", f'case "$*" in *nnapi*) exit 1 ;; esac\n{vendor_benchmarks.benchmark_model()}')
+    layergen(*BENCH[:-1]).expect(1, "on CPU: 8.0 frames", "with NNAPI, the benchmark failed")
     refused = "Though NNAPI delegate is explicitly applied, the model graph will not be executed"
     board.install("benchmark_model", vendor_benchmarks.benchmark_model(refused))
     layergen(*BENCH[:-1]).expect(0, "NNAPI took nothing of the model")

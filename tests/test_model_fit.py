@@ -4,6 +4,7 @@ import io
 import json
 import shutil
 import tarfile
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,10 @@ from tests.support.models import B4096_25, B4096_30, DESIGN, OLD_B4096, VERSALS,
 
 MODEL = "models: {net: {source: net.xmodel}}\n"
 WHOLE = DESIGN + MODEL + "bundles: [vitis-ai]\n"
+TWO_OTHERS = "overlays:\n" + "".join(
+    f"  b{size}: {{bitstream: design.bit, xclbin: {EXAMPLES}/kv260/overlay/dpu.xclbin, dpu: 0x10100005601040{size}}}\n"
+    for size in (6, 7)
+)
 WITH_SOFTMAX = ("DPU conv2d-fix", "CPU fix2float", "CPU softmax")
 OWN_OPERATOR = ("DPU conv2d-fix", "CPU fix2float", "CPU Mylayer", "CPU float2fix", "DPU conv2d-fix")
 
@@ -35,6 +40,8 @@ OWN_OPERATOR = ("DPU conv2d-fix", "CPU fix2float", "CPU Mylayer", "CPU float2fix
         ({}, "--dpu 0x0", 2, "no DPU has the fingerprint 0"),
         ({}, "--dpu zero.json", 2, "no DPU has the fingerprint 0"),
         ({}, "--dpu DPUCZDX8G_ISA1_B4096", 0, "only the name DPUCZDX8G_ISA1_B4096 was compared"),
+        ({}, f"--dpu DPUCZDX8G_ISA1_B4096_{B4096_25:016X} --strict", 0, "1 subgraph"),
+        ({}, "--board i350 --release scarthgap", 2, "has no NNAPI on scarthgap"),
         ({}, "--dpu DPUCZDX8G_ISA1_B3136", 1, "but the DPU is DPUCZDX8G_ISA1_B3136"),
         ({"parts": OWN_OPERATOR}, "", 0, "needs libvart_op_imp_Mylayer.so, which Vitis AI does not have"),
         ({"parts": OWN_OPERATOR}, "", 0, "2 DPU subgraphs, with Mylayer on the CPU between them"),
@@ -62,6 +69,8 @@ def test_an_onnx_model_for_a_dpu_without_rules_says_so(layergen, options):
         ("kv260", "2020.2.2", WHOLE, 1, "2020.2.2 has Vitis AI 1.3"),
         ("kv260", "2023.2", f"{OVERLAY}    dpu: {B4096_25:#x}", 1, "the overlay accel has no xclbin"),
         ("kv260", "2023.2", DESIGN.replace(hex(B4096_25), hex(VERSALS)), 1, "is a DPUCVDX8G, but kv260"),
+        ("kv260", "2020.2.2", DESIGN + "bundles: [vitis-ai]", 0, "needs Vitis AI 2.5"),
+        ("kv260", "2023.2", TWO_OTHERS + MODEL, 1, "no overlay has that DPU"),
         ("kv260", "2023.2", DESIGN + MODEL, 0, "add vitis-ai to 'bundles'"),
         ("kv260", "2026.1", f"flow: edf\n{DESIGN}{MODEL}", 0, "has no bundle vitis-ai"),
         ("kv260", "2023.2", DESIGN + MODEL + "packages: [vart]", 0, "needs libvart_op_imp_softmax.so for 'net'"),
@@ -83,11 +92,19 @@ def test_a_manifest_is_told_what_its_model_lacks(layergen, board, release, body,
     [
         ("kv260", "2023.2", WHOLE),
         ("kv260", "2020.2.2", WHOLE + "recipes: own"),
+        ("kv260", "2023.2", DESIGN + MODEL + "files: {/etc/a: {source: driver.dtsi, rdepends: [vitis-ai-library]}}"),
         ("kv260", "2023.2", f"{OVERLAY}    dpu: DPUCZDX8G_ISA1_B4096\n    includes: [driver.dtsi]"),
         ("qemuarm64", "scarthgap", MODEL),
         ("i350", "kirkstone", MODEL.replace("xmodel", "tflite") + "nnapi: {hal: android-nn-driver}"),
     ],
-    ids=["whole", "a newer runtime of one's own", "the kernel's driver", "a generic board", "a HAL"],
+    ids=[
+        "whole",
+        "a newer runtime of one's own",
+        "a file's dependency",
+        "the kernel's driver",
+        "a generic board",
+        "a HAL",
+    ],
 )
 def test_a_manifest_that_has_it_all_is_told_nothing(layergen, board, release, body):
     models.xmodel(parts=WITH_SOFTMAX)
@@ -136,9 +153,13 @@ def test_an_archive_that_cannot_serve_or_cannot_be_read_says_so(layergen):
         (member := tarfile.TarInfo("yolo.xmodel")).size = len(data)
         archive.addfile(member, io.BytesIO(data))
     write("a.tar.zst", "any")
+    with zipfile.ZipFile("a.zip", "w") as archive:
+        archive.writestr("é", "")
+    write("a.zip", Path("a.zip").read_bytes().replace("é".encode(), b"\xff\xff"))
     url = f"{{url: 'https://example.com/a.tar.gz', sha256: {'a' * 64}}}"
     for source, code, said in (
         ("a.tar", 1, "holds no net.xmodel"),
+        ("a.zip", 1, "a.zip is a damaged archive"),
         ("a.tar.zst", 0, "a.tar.zst was not checked"),
         (url, 0, "only the build downloads it"),
     ):

@@ -101,7 +101,10 @@ def test_a_yolo_block_falls_apart_until_the_advice_is_followed(report):
         (lambda net, x: net("Mul", x, net("Clip", net("Add", x, 3.0), 0.0, 6.0)), "Hardswish"),
         (lambda net, x: net("Mul", marked(net, x), marked(net, net("Sigmoid", marked(net, x)))), "SiLU"),
         (lambda net, x: net("HardSigmoid", x), "HardSigmoid with ONNX's default slope"),
-        (lambda net, x: net("Slice", x, [0], [8], [2], [2]), "slice with step 2 (Focus)"),
+        (
+            lambda net, x: net("Slice", net("Slice", x, [0], [8], [2], [2]), [0], [8], [3], [2]),
+            "slice with step 2 (Focus)",
+        ),
         (lambda net, x: net("Slice", x, [0], [16], [1]), "chunk or split of channels"),
     ],
 )

@@ -8,7 +8,7 @@ from pathlib import Path
 from layergen.catalog import Catalog
 from layergen.catalog.options import board_named, release_named
 from layergen.diagnostics import BadInput, short
-from layergen.fpga.dpu import is_architecture, is_fingerprint, read_arch
+from layergen.fpga.dpu import dpu_spelt, read_arch
 from layergen.fpga.files import Unreadable
 from layergen.models import HALS, read_model
 from layergen.models.choice import examine
@@ -37,21 +37,22 @@ def destination_named(
     kinds = {kind for kind in (found.kind, (dpu or amd) and "dpu", hal and "nnapi") if kind}
     if len(kinds) > 1:
         raise BadInput("--board, --release, --dpu and --hal name different accelerators")
-    found = replace(found, kind=min(kinds, default=None), dpu=dpu and _dpu_named(dpu), hals=[hal] if hal else HALS)
+    found = replace(
+        found, kind=min(kinds, default=None), dpu=None if dpu is None else _dpu_named(dpu), hals=[hal] if hal else HALS
+    )
     if found.dpu and (misfit := found.misfit(family := family_of(found.dpu))):
         raise BadInput(f"--dpu is a {family}, but {misfit}")
     return replace(found, release=amd.name, runtime=version_in(amd.vitis_ai)) if amd else found
 
 
-def _dpu_named(dpu: str) -> str:
-    if not (is_fingerprint(dpu) or is_architecture(dpu)):
-        if not Path(dpu).exists():
-            raise BadInput(f"--dpu: '{dpu}' is no file, fingerprint or name of an architecture", _WHERE_TO_LOOK)
-        try:
-            dpu = read_arch(Path(dpu))
-        except Unreadable as error:
-            raise BadInput(f"{short(Path(dpu))} {error.message}", error.hint) from None
-    if is_fingerprint(dpu) and not int(dpu, 16):
+def _dpu_named(given: str) -> str:
+    if not dpu_spelt(given) and not Path(given).is_file():
+        raise BadInput(f"--dpu: '{given}' is no file, fingerprint or name of an architecture", _WHERE_TO_LOOK)
+    try:
+        dpu = dpu_spelt(given) or read_arch(Path(given))
+    except Unreadable as error:
+        raise BadInput(f"{short(Path(given))} {error.message}", error.hint) from None
+    if dpu == "0x0":
         raise BadInput("--dpu: no DPU has the fingerprint 0", _WHERE_TO_LOOK)
     return dpu
 
@@ -64,4 +65,6 @@ def _of_board(name: str, release: str | None, catalog: Catalog) -> Destination:
     facts = board.facts(chosen, board.flows[0])
     if not facts.accelerator:
         raise BadInput(f"layergen has no operator rules for {board.name}", "it has for AMD's DPU, TI's TIDL and NNAPI")
+    if facts.accelerator == "nnapi" and facts.lacks_nnapi:
+        raise BadInput(f"{board.name} has no NNAPI on {chosen.name}", facts.lacks_nnapi)
     return Destination(facts.accelerator, board=board.name, families=facts.dpus)

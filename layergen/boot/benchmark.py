@@ -48,6 +48,8 @@ class Dpu:
 class Benchmark:
     model: str
     threads: int
+    file: str = ""
+    """The one that was timed, in the model's directory."""
     dpu: Dpu | None = None
     timings: list[Timing] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
@@ -63,7 +65,7 @@ class Bench:
     seconds: int
 
     def __post_init__(self) -> None:
-        self.result = Benchmark(self.name, self.threads)
+        self.result = Benchmark(self.name, self.threads, findings=list(self.contents.findings))
         self._directory = f"{self.target.facts.models}/{self.name}"
 
     @property
@@ -72,18 +74,22 @@ class Bench:
 
     def run(self, connection: Connection) -> Benchmark:
         runner = CheckRunner(connection, 0)
-        listing = f"find {shlex.quote(self._directory)} -name '*.xmodel' -o -name '*.tflite' 2>/dev/null; true"
-        files = sorted(self._output(runner, listing).splitlines())
-        compiled, lite = f"{self._directory}/{self.name}.xmodel", [file for file in files if file.endswith(".tflite")]
-        if compiled in files:
-            if self._has_its_dpu(runner):
-                self._time_dpu(runner, compiled)
-        elif lite:
-            self._time_tflite(runner, lite[0])
-        else:
-            message = f"the board has no {self.name}.xmodel and no .tflite in {self._directory}"
-            raise BadInput(message, "boot the image that has the model")
+        self.result.file = self._file(runner)
+        path = f"{self._directory}/{self.result.file}"
+        if path.endswith(".tflite"):
+            self._time_tflite(runner, path)
+        elif self._has_its_dpu(runner):
+            self._time_dpu(runner, path)
         return self.result
+
+    def _file(self, runner: CheckRunner) -> str:
+        listing = f"cd {shlex.quote(self._directory)} 2>/dev/null && find . -name '*.xmodel' -o -name '[!.]*.tflite'"
+        files = sorted(line.removeprefix("./") for line in self._output(runner, f"{listing}; true").splitlines())
+        candidates = (f"{self.name}.xmodel", f"{self.name}.tflite", *(f for f in files if f.endswith(".tflite")))
+        if found := next((file for file in candidates if file in files), None):
+            return found
+        message = f"the board has no {self.name}.xmodel and no .tflite in {self._directory}"
+        raise BadInput(message, "boot the image that has the model")
 
     def _has_its_dpu(self, runner: CheckRunner) -> bool:
         overlays, name = self.target.manifest.overlays, overlay_of(self.name, self.target)
@@ -93,6 +99,10 @@ class Bench:
                 raise _failed(f"the overlay {name} was not loaded", loading)
             if loading.outcome == "skipped":
                 self._tell("warning", notices.MODEL_RUNTIME, f"the overlay {name} was not loaded: {loading.reason}")
+        elif overlays:
+            self._tell(
+                "note", notices.MODEL_RUNTIME, "no overlay was loaded: that needs 'overlay' or 'dpu', and dfx-mgr"
+            )
         wanted = next(iter(self.contents.fingerprints), overlays[name].dpu if name else None)
         query = runner.run(dpu_check(wanted or "", self._origin))
         if query.outcome == "skipped":
@@ -103,7 +113,7 @@ class Bench:
             return False
         if not wanted:
             self._tell("note", notices.MODEL_DPU, "the model's fingerprint is not known, and was not compared")
-        self.result.dpu = _described(query.output)
+        self.result.dpu = _described(query.output, wanted)
         return True
 
     def _time_dpu(self, runner: CheckRunner, path: str) -> None:
@@ -128,8 +138,14 @@ class Bench:
         delegate = [option.replace("{model}", self._directory) for option in facts.delegate]
         for runs_on, options in {"CPU": [], **({facts.accelerator.upper(): delegate} if delegate else {})}.items():
             command = shlex.join([*plain, *options])
-            output = self._output(runner, f"{requiring('benchmark_model')}; {command}")
-            microseconds = _figure(_TFLITE, output, "benchmark_model")
+            try:
+                output = self._output(runner, f"{requiring('benchmark_model')}; {command}")
+                microseconds = _figure(_TFLITE, output, "benchmark_model")
+            except ToolFailed as error:
+                if not self.result.timings:
+                    raise
+                self._tell("error", notices.MODEL_RUNTIME, f"with {runs_on}, {error.message}")
+                continue
             self.result.timings.append(Timing(runs_on, 1e6 / microseconds, microseconds / 1000, command))
             if options and "will not be executed by the delegate" in output:
                 self._tell("warning", notices.MODEL_SPLIT, f"{runs_on} took nothing of the model, so the CPU ran it")
@@ -149,10 +165,13 @@ def _starts_on_dpu(graph: Graph) -> bool:
     return len(graph.inputs) == 1 and all(own.issuperset(graph.before(node)) for node in own)
 
 
-def _described(query: str) -> Dpu:
-    fingerprints = re.findall(r'"fingerprint": *"(0x0*[1-9a-fA-F]\w*)"', query)
-    name, clock = re.search(r'"DPU Arch": *"(\w+)', query), re.search(r'"DPU Frequency \(MHz\)": *(\d+)', query)
-    return Dpu(fingerprints[0], name[1] if name else "a DPU", len(fingerprints), int(clock[1]) if clock else None)
+def _described(query: str, wanted: str | None) -> Dpu:
+    """The cores that can run the model. xdputil sorts its keys, so each core ends with its fingerprint."""
+    cores = re.findall(r'(?s)(.*?)"fingerprint": *"(0x0*[1-9a-fA-F]\w*)"', query)
+    cores = [(about, bits) for about, bits in cores if wanted == bits or f'"{wanted}"' in about] or cores
+    about, fingerprint = cores[0]
+    name, clock = re.search(r'"DPU Arch": *"(\w+)', about), re.search(r'"DPU Frequency \(MHz\)": *(\d+)', about)
+    return Dpu(fingerprint, name[1] if name else "a DPU", len(cores), int(clock[1]) if clock else None)
 
 
 def _figure(pattern: re.Pattern[str], output: str, program: str) -> float:

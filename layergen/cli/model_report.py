@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 
 from layergen.cli.output import print_finding, print_result, print_table
 from layergen.diagnostics import counted, short
-from layergen.notices import MODEL_SPLIT
 
 if TYPE_CHECKING:
     from layergen.boot.benchmark import Benchmark
@@ -18,6 +17,8 @@ if TYPE_CHECKING:
 
 
 def show_report(file: Path, graph: Graph, report: Report) -> None:
+    from layergen.models.advice import spelt_out
+
     print_result(f"{short(file)}, {report.title}:\n  {report.summary}")
     if report.note:
         print_result(f"  {report.note}")
@@ -41,9 +42,8 @@ def show_report(file: Path, graph: Graph, report: Report) -> None:
         cost = "exact" if advice.exact else "needs retraining"
         print_result(f"  advice: {advice.pattern} ({advice.count}, first at {advice.first}): {advice.change} [{cost}]")
     for finding in report.findings:
-        # Its hint repeats the advice.
-        is_advised = report.advice and finding.rule == MODEL_SPLIT and finding.hint
-        print_finding(replace(finding, hint="follow the advice above") if is_advised else finding, err=False)
+        hint = finding.hint.replace(spelt_out(report.advice) or "\n", "follow the advice above")
+        print_finding(replace(finding, hint=hint), err=False)
 
 
 def _tensor_text(tensor: Tensor) -> str:
@@ -73,7 +73,13 @@ def report_data(graph: Graph, report: Report) -> dict[str, Any]:
             for part in graph.dpu_parts
         ],
         "nodes": [
-            {"name": node.name, "op": node.op, **asdict(verdict), "subgraph": numbers.get(node)}
+            {
+                "name": node.name,
+                "op": node.op,
+                "place": verdict.place,
+                "reason": verdict.reason,
+                "subgraph": numbers.get(node),
+            }
             for node, verdict in report.verdicts.items()
         ],
         "advice": list(map(asdict, report.advice)),
@@ -87,7 +93,7 @@ def show_benchmark(result: Benchmark) -> None:
         print_result(f"The board has {dpu.name} ({dpu.fingerprint}), {counted(dpu.cores, 'core')}{clock}.")
     for timing in result.timings:
         print_result(
-            f"{result.model} on {timing.runs_on}: {timing.frames_per_second:.1f} frames per second,"
+            f"{result.file} on {timing.runs_on}: {timing.frames_per_second:.1f} frames per second,"
             f" {timing.latency_ms:.2f} ms each, with {counted(result.threads, 'thread')}"
         )
     for finding in result.findings:

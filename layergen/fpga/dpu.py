@@ -15,9 +15,12 @@ def is_fingerprint(text: str) -> bool:
     return re.fullmatch(r"0[xX][0-9a-fA-F]{1,16}", text) is not None
 
 
-def is_architecture(text: str) -> bool:
-    """Whether it is a name as the `target` of an arch.json has it."""
-    return re.fullmatch(r"DPU[A-Z0-9]+_ISA\d+\w*", text, re.ASCII) is not None
+def dpu_spelt(text: str) -> str | None:
+    """A fingerprint or an architecture's name, in one spelling. A name may end in its fingerprint."""
+    if not (is_fingerprint(text) or re.fullmatch(r"DPU[A-Z0-9]+_ISA\d+\w*", text, re.ASCII)):
+        return None
+    digits = re.search(r"(?:^0[xX]|_(?=.{16}$))([0-9a-fA-F]+)$", text)
+    return hex(int(digits[1], 16)) if digits else text
 
 
 def read_arch(path: Path) -> str:
@@ -31,5 +34,5 @@ def read_arch(path: Path) -> str:
         if is_fingerprint(fingerprint := str(arch.get("fingerprint"))):
             return hex(int(fingerprint, 16))
         if isinstance(target := arch.get("target"), str) and re.fullmatch(r"\w+", target):
-            return target
+            return dpu_spelt(target) or target
     raise Unreadable("holds no DPU fingerprint", 'an arch.json reads {"fingerprint": "0x101000016010407"}')

@@ -7,13 +7,14 @@ from dataclasses import replace
 
 from layergen import notices
 from layergen.diagnostics import Finding, Location, Severity
+from layergen.fpga.dpu import is_fingerprint
 from layergen.linter.model_files import ModelFile, ModelFiles
-from layergen.linter.model_runtime import check_runtime, destination_of
+from layergen.linter.model_runtime import check_runtime, destination_of, vitis_ai_of
 from layergen.manifest.target import Target
 from layergen.models.destination import Destination
-from layergen.models.fingerprint import family_of
+from layergen.models.fingerprint import dpu_named, family_of
 from layergen.render.layer import Layer
-from layergen.render.model_runtime import overlay_of
+from layergen.render.model_runtime import overlay_of, runtime_packages
 from layergen.render.sources import text_of
 
 _KERNEL_DRIVER = "xlnx,dpu"
@@ -24,7 +25,7 @@ def check_models(target: Target, layer: Layer) -> Iterator[Finding]:
     files = ModelFiles()
     for goal in target.goals:
         own = layer.variants.get(goal.variant, layer)
-        yield from _check_dpus(goal)
+        yield from _check_dpus(goal, own)
         for name in goal.manifest.models:
             origin, destination = goal.at("models", name), destination_of(name, goal, own, target.goals)
             contents = files.of(name, goal, own)
@@ -37,13 +38,18 @@ def check_models(target: Target, layer: Layer) -> Iterator[Finding]:
             yield from check_runtime(name, contents, goal, own, destination)
 
 
-def _check_dpus(target: Target) -> Iterator[Finding]:
-    board = Destination(board=target.board.name, families=target.facts.dpus)
+def _check_dpus(target: Target, layer: Layer) -> Iterator[Finding]:
+    runtime = vitis_ai_of(target, layer) if target.manifest.overlays and runtime_packages(target, layer) else None
+    board = Destination(
+        board=target.board.name, families=target.facts.dpus, release=target.release.name, runtime=runtime
+    )
     used = {overlay_of(name, target) for name in target.manifest.models}
     for name, overlay in target.manifest.overlays.items():
         if overlay.dpu and (misfit := board.misfit(family := family_of(overlay.dpu))):
             message, hint = f"{overlay.dpu} is a {family}, but {misfit}", "give the arch.json of this design"
             yield Finding(target.at("overlays", name, "dpu"), "error", notices.MODEL_DPU, message, hint)
+        elif overlay.dpu and name not in used and (too_new := board.too_new(dpu_named(overlay.dpu))):
+            yield Finding(target.at("overlays", name, "dpu"), "warning", notices.MODEL_RUNTIME, *too_new)
         trees = filter(None, [overlay.devicetree, *overlay.includes])
         has_dpu = overlay.dpu or (name in used and target.facts.accelerator == "dpu")
         if has_dpu and not overlay.xclbin and not any(_KERNEL_DRIVER in text_of(path) for path in trees):
@@ -82,5 +88,14 @@ def _check(model: ModelFile, target: Target, destination: Destination, origin: L
     for finding in (finding for report in reports for finding in report.findings):
         yield replace(finding, location=origin, message=f"{model.shown}: {finding.message}")
     if is_compiled and not destination.dpu:
-        hint = "give the overlay its 'dpu' and, if there are several, the model its 'overlay'"
-        yield Finding(origin, "warning", notices.MODEL_DPU, f"{model.shown} was not compared with any DPU", hint)
+        yield _without_a_dpu(model, target, origin)
+
+
+def _without_a_dpu(model: ModelFile, target: Target, origin: Location) -> Finding:
+    stated = {overlay.dpu or "" for overlay in target.manifest.overlays.values()}
+    built = {hex(part.fingerprint) for part in model.graph.dpu_parts} - {"0x0"}
+    if stated and built and all(map(is_fingerprint, stated)) and stated.isdisjoint(built):
+        message = f"{model.shown} is compiled for {min(built)}, and no overlay has that DPU"
+        return Finding(origin, "error", notices.MODEL_DPU, message, "compile it with the arch.json of its overlay")
+    hint = "give the overlay its 'dpu' and, if there are several, the model its 'overlay'"
+    return Finding(origin, "warning", notices.MODEL_DPU, f"{model.shown} was not compared with any DPU", hint)

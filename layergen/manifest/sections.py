@@ -19,7 +19,7 @@ from layergen.catalog.releases import ReleaseName
 from layergen.diagnostics import suggest
 from layergen.document import Many, OnUse, Section, about, invalid
 from layergen.flows import FlowName
-from layergen.fpga.dpu import is_architecture, is_fingerprint, read_arch
+from layergen.fpga.dpu import dpu_spelt, read_arch
 from layergen.fpga.files import BITSTREAM_SUFFIXES, TREE_SUFFIXES, Unreadable
 from layergen.manifest.bsp import Bootloader, Hardware, Kernel, PetaLinux
 from layergen.manifest.image import Image
@@ -56,10 +56,8 @@ FORMAT = 1
 
 
 def _dpu(given: Any, info: ValidationInfo) -> str:
-    if isinstance(given, str) and is_fingerprint(given):
-        return hex(int(given, 16))
-    if isinstance(given, str) and is_architecture(given):
-        return given
+    if isinstance(given, str) and (dpu := dpu_spelt(given)):
+        return dpu
     try:
         return read_arch(existing_path(given, info))
     except Unreadable as error:

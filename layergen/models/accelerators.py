@@ -21,6 +21,8 @@ _WORST_FIRST: tuple[Place, ...] = ("cpu", "uncertain", "accelerator")
 class Verdict:
     place: Place
     reason: str
+    follows: bool = False
+    """Whether it is only there because its inputs are."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +63,8 @@ class Accelerator:
             elif undecided:
                 break
             else:
-                return Verdict(of_its_inputs if rule["run"] == "follows" else rule["run"], rule["why"])
+                follows = rule["run"] == "follows"
+                return Verdict(of_its_inputs if follows else rule["run"], rule["why"], follows)
         if undecided:
             return Verdict("uncertain", "it depends on sizes or operands that the file leaves open")
         return Verdict("cpu", self.otherwise)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 from layergen.models.accelerators import Verdict, accelerators, holds
@@ -85,7 +85,7 @@ _PATTERNS = (
     _Pattern("SiLU", _gated_by("Sigmoid"), _TO_RELU),
     _Pattern(
         "Hardswish",
-        _any_of(_is("HardSwish"), _gated_by("HardSigmoid"), _gated_by("Clip", "Add")),
+        _any_of(_is("HardSwish"), _is("Mul", "of_hard_sigmoid")),
         (_Change("its Mul may split the graph: use ReLU or Hardsigmoid", _HARD_SIGMOID), *_TO_RELU),
     ),
     _Pattern("Mish", _any_of(_is("Mish"), _gated_by("Tanh", "Softplus")), _TO_RELU),
@@ -102,7 +102,7 @@ _PATTERNS = (
     ),
     _Pattern(
         "slice with step 2 (Focus)",
-        _is("Slice", "step is 2"),
+        _is("Slice", "step is 2", "halves_the_image"),
         (_Change("use one 2x2 convolution with stride 2 whose weights are 0 and 1"),),
         exact=True,
     ),
@@ -114,6 +114,7 @@ _PATTERNS = (
             _Change("use an elementwise Add, which also does away with the permutes around it"),
         ),
     ),
+    _Pattern("LeakyReLU that this DPU lacks", _is("LeakyRelu"), _TO_RELU),
     _Pattern("Softmax inside the network", _is("Softmax"), _TO_HARD_SIGMOID),
     _Pattern("Sigmoid inside the network", _alone(_is("Sigmoid")), _TO_HARD_SIGMOID),
     _Pattern(
@@ -131,30 +132,50 @@ _PATTERNS = (
     _Pattern("HardSigmoid that this DPU lacks", _alone(_is("HardSigmoid")), (_AS_RELU6,), exact=True),
     _Pattern(
         "large MaxPool",
-        _is("MaxPool", "stride is 1", "kernel is 9 13", "kernel_area is 81 169"),
+        _is("MaxPool", "stride is 1", "dilation is 1", "kernel is 9 13", "kernel_area is 81 169"),
         (_Change("use two 5x5 pools in a row for 9x9, and three for 13x13"),),
         exact=True,
     ),
 )
 
 
-def advise(graph: Graph, verdicts: Mapping[Node, Verdict], dpu: Fingerprint) -> list[Advice]:
+# What goes away with a pattern, besides the node that it is known by.
+_ALSO_REMOVED = {"Mul": ("Sigmoid", "HardSigmoid", "Tanh", "Softplus", "Div"), "MatMul": ("Transpose", "Split")}
+
+
+def spelt_out(advice: Iterable[Advice]) -> str:
+    return "; ".join(f"{each.pattern}: {each.change}" for each in advice)
+
+
+def advise(graph: Graph, verdicts: Mapping[Node, Verdict], dpu: Fingerprint) -> tuple[list[Advice], set[Node]]:
+    """With the nodes that following it takes care of."""
+
     def is_doubtful(node: Node) -> bool:
         """A Mul is judged with its gate."""
         parts = [node, *graph.before(node)] if node.op == "Mul" else [node]
         return any(verdicts[part].place != "accelerator" for part in parts)
 
     head, advice = _head(graph), []
+    covered = set(head)
     left = [node for node in graph.nodes if node not in head and is_doubtful(node)]
     for pattern in _PATTERNS:
         if found := dict.fromkeys(node for node in left if pattern.matches(node, graph)):
             change = next(change for change in pattern.changes if change.suits(dpu))
             advice.append(Advice(pattern.name, len(found), next(iter(found)).name, change.text, pattern.exact))
             left = [node for node in left if node not in found]
+            covered.update(*(_with_its_parts(node, graph) for node in found))
     if decoding := [node for node in graph.nodes if node in head and verdicts[node].place != "accelerator"]:
         text = "end the model at its last trained layers, and decode in the application"
         advice.append(Advice("post-processing in the head", len(decoding), decoding[0].name, text, exact=True))
-    return advice
+    return advice, covered
+
+
+def _with_its_parts(node: Node, graph: Graph) -> set[Node]:
+    parts = {node}
+    for _ in range(3):
+        near = (other for part in parts for other in (*graph.before(part), *graph.after(part)))
+        parts = parts.union(other for other in near if other.op in _ALSO_REMOVED.get(node.op, ()))
+    return parts
 
 
 def _head(graph: Graph) -> set[Node]:

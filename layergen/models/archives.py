@@ -18,7 +18,16 @@ from layergen.fpga.files import Unreadable
 from layergen.models import check_size, parse_model
 from layergen.models.graph import Graph
 
-_DAMAGED = (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError)
+_DAMAGED = (
+    tarfile.TarError,
+    zipfile.BadZipFile,
+    zlib.error,
+    lzma.LZMAError,
+    EOFError,
+    OSError,
+    RuntimeError,
+    ValueError,
+)
 _NOT_OPENED = (".zst", ".deb", ".ipk")
 
 

@@ -81,10 +81,8 @@ def _runtime_problems(graph: Graph, destination: Destination) -> Iterator[Proble
     if release and not runtime:
         message = f"the model was not compared with a runtime: layergen knows no Vitis AI of {release}"
         yield "note", notices.MODEL_RUNTIME, message, ""
-    elif runtime and runtime < built.first_runtime:
-        message = f"its instruction set needs {spelt(built.first_runtime)} or later, and {release} has {spelt(runtime)}"
-        hint = f"move to a later release, or use the DPU and the compiler of {spelt(runtime)}"
-        yield "error", notices.MODEL_RUNTIME, message, hint
+    elif too_new := destination.too_new(built):
+        yield "error", notices.MODEL_RUNTIME, *too_new
         return
     elif runtime and graph.compiler and graph.compiler > runtime:
         message = f"it is compiled with {spelt(graph.compiler)}, and {release} has the older {spelt(runtime)}"

@@ -6,8 +6,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from layergen.models import HALS, USUAL_CLOCK_MHZ
-from layergen.models.fingerprint import ZYNQS, Fingerprint, decoded, family_of, stock_dpu
-from layergen.models.vitis_ai import Version
+from layergen.models.fingerprint import ZYNQS, Fingerprint, dpu_named, family_of, stock_dpu
+from layergen.models.vitis_ai import Version, spelt
 
 
 @dataclass(frozen=True)
@@ -30,14 +30,25 @@ class Destination:
         is_possible = not self.families or family in self.families
         return "" if is_possible else f"{self.board} can hold only a {' or a '.join(self.families)}"
 
+    def too_new(self, dpu: Fingerprint) -> tuple[str, str] | None:
+        """The message and the hint, if the runtime does not know that DPU."""
+        if not self.runtime or self.runtime >= dpu.first_runtime:
+            return None
+        has = spelt(self.runtime)
+        return (
+            f"the DPU's instruction set needs {spelt(dpu.first_runtime)} or later, and {self.release} has {has}",
+            f"move to a later release, or use the DPU and the compiler of {has}",
+        )
+
     @property
     def ruled_dpu(self) -> Fingerprint:
         """The one whose operator rules apply."""
-        return (decoded(self.dpu) if self.dpu else None) or stock_dpu(self.runtime)
+        return dpu_named(self.dpu) if self.dpu and dpu_named(self.dpu).is_zynqs else stock_dpu(self.runtime)
 
     @property
     def dpu_without_rules(self) -> str:
         """Its name, if the rules are those of another DPU."""
         if self.dpu:
-            return "" if decoded(self.dpu) else self.dpu if family_of(self.dpu) == ZYNQS else family_of(self.dpu)
+            family = family_of(self.dpu)
+            return "" if dpu_named(self.dpu).is_zynqs else self.dpu if family == ZYNQS else family
         return " or ".join(self.families) if ZYNQS not in self.families else ""

@@ -32,7 +32,7 @@ class Fingerprint:
 
     @property
     def family_name(self) -> str:
-        return _FAMILIES.get(self.family, f"DPU family {self.family}")
+        return _FAMILIES.get(self.family, f"family {self.family}")
 
     @property
     def isa(self) -> int:
@@ -40,7 +40,7 @@ class Fingerprint:
 
     @property
     def is_zynqs(self) -> bool:
-        return self.family == 1 and self.bits & 0xF < len(_SIZES)
+        return self.family == 1 and self.isa <= 1 and self.bits & 0xF < len(_SIZES)
 
     @property
     def operations_per_cycle(self) -> int | None:
@@ -89,13 +89,12 @@ def stock_dpu(runtime: Version | None) -> Fingerprint:
     return _OLD_KV260_B4096 if runtime and runtime < KV260_B4096.first_runtime else KV260_B4096
 
 
-def decoded(dpu: str) -> Fingerprint | None:
-    """None unless it is a DPUCZDX8G. A name tells the size and the ISA, and the features are then the stock ones."""
-    spelt = re.fullmatch(r"(?:0[xX]|DPU\w+_(?=\w{16}$))([0-9a-fA-F]+)", dpu)
-    if spelt:
-        return found if (found := Fingerprint(int(spelt[1], 16))).is_zynqs else None
+def dpu_named(dpu: str) -> Fingerprint:
+    """The name of a DPUCZDX8G tells its size and its ISA, and the features are then the stock ones. Any other is 0."""
+    if is_fingerprint(dpu):
+        return Fingerprint(int(dpu, 16))
     named, sizes = re.match(rf"{ZYNQS}_ISA([01])_B(\d+)", dpu), [str(size) for size, _ in _SIZES]
     if not named or named[2] not in sizes:
-        return None
+        return Fingerprint(0)
     features = next(bits for ending, bits in _ISA0_STOCK.items() if dpu.endswith(ending))
     return Fingerprint((KV260_B4096.bits & ~0xF if named[1] == "1" else features) | sizes.index(named[2]))

@@ -9,8 +9,9 @@ from pathlib import Path
 from layergen import notices
 from layergen.fpga.dpu import is_fingerprint
 from layergen.models.accelerators import Accelerator, Place, Verdict
-from layergen.models.advice import advise
+from layergen.models.advice import advise, spelt_out
 from layergen.models.destination import Destination
+from layergen.models.fingerprint import dpu_named
 from layergen.models.graph import Graph, Node
 from layergen.models.partition import between, subgraphs
 from layergen.models.report import Peak, Problem, Report, findings_of, input_problems, listed
@@ -22,9 +23,11 @@ _HOPED: tuple[Place, ...] = ("accelerator", "uncertain")
 def predict(graph: Graph, path: Path, accelerator: Accelerator, destination: Destination) -> Report:
     dpu, is_dpu = destination.ruled_dpu, accelerator.name == "dpu"
     verdicts = accelerator.place(graph, dpu)
-    advice = advise(graph, verdicts, dpu) if is_dpu else []
-    changes = "; ".join(f"{each.pattern}: {each.change}" for each in advice)
-    problems = [*input_problems(graph), *_splits(graph, verdicts, accelerator, changes)]
+    advice, covered = advise(graph, verdicts, dpu) if is_dpu else ([], set())
+    hint = "; ".join(filter(None, [spelt_out(advice), _uncovered(graph, verdicts, covered)]))
+    problems = [*input_problems(graph), *_splits(graph, verdicts, accelerator, hint)]
+    if is_dpu and destination.dpu and (too_new := destination.too_new(dpu_named(destination.dpu))):
+        problems.insert(0, ("error", notices.MODEL_RUNTIME, *too_new))
     if accelerator.takes_only_largest:
         verdicts |= _passed_over(graph, verdicts, int(accelerator.most_subgraphs))
     hoped = subgraphs(graph, _placed(verdicts, *_HOPED))
@@ -33,9 +36,9 @@ def predict(graph: Graph, path: Path, accelerator: Accelerator, destination: Des
     operations = None if None in work else sum(work) or None
     report = Report(f"on {accelerator.title}", True, verdicts, hoped, certain, [], advice, accelerator.note, operations)
     if is_dpu and (other := destination.dpu_without_rules):
-        message = f"layergen has no operator rules for {other}, so this is the prediction for {dpu}"
+        message = f"layergen has no operator rules for {other}, so this is the prediction for a Zynq's DPU"
         problems.insert(0, ("warning", notices.MODEL_DPU, message, "ask the inspector of AMD's quantiser"))
-        report = replace(report, title=f"on the DPU {other}", note="The rules are those of DPUCZDX8G B4096.")
+        report = replace(report, title=f"on the DPU {other}", note=f"The rules are those of {dpu}.")
     elif is_dpu:
         name = destination.dpu if destination.dpu and not is_fingerprint(destination.dpu) else dpu
         peak = Peak.of(operations, dpu.operations_per_cycle, destination.clock_mhz)
@@ -53,13 +56,17 @@ def _passed_over(graph: Graph, verdicts: Mapping[Node, Verdict], most: int) -> d
     return {node: verdict for nodes in by_size[most:] for node in nodes}
 
 
-def _splits(
-    graph: Graph, verdicts: Mapping[Node, Verdict], accelerator: Accelerator, changes: str
-) -> Iterator[Problem]:
+def _uncovered(graph: Graph, verdicts: Mapping[Node, Verdict], covered: set[Node]) -> str:
+    """The hint for what splits the model, and has no advice."""
+    splitting = between(graph, _placed(verdicts, "accelerator")) or between(graph, _placed(verdicts, *_HOPED))
+    ops = dict.fromkeys(node.op for node in splitting if node not in covered and not verdicts[node].follows)
+    return f"replace {', '.join(ops)} with supported operators, or end the model before that" if ops else ""
+
+
+def _splits(graph: Graph, verdicts: Mapping[Node, Verdict], accelerator: Accelerator, hint: str) -> Iterator[Problem]:
     hoped, certain = _placed(verdicts, *_HOPED), _placed(verdicts, "accelerator")
     fewest, most, title = len(subgraphs(graph, hoped)), int(accelerator.most_subgraphs), accelerator.title
     limit = f"takes only the {most} largest" if accelerator.takes_only_largest else f"works well with {most}"
-    hint = changes or "replace those operators with supported ones, or move them to the end of the model"
     if fewest > most:
         message = f"expect {fewest} subgraphs on {title}, which {limit}"
         splitting = between(graph, hoped) or [node for node in graph.nodes if node not in hoped]

@@ -183,6 +183,14 @@ class Traits:
         return float(max(map(abs, self._given("steps", (1,)))))
 
     @property
+    def halves_the_image(self) -> bool:
+        """Whether it takes every second row and column, alone or with the slice next to it."""
+        near = (self.node, *self.graph.before(self.node), *self.graph.after(self.node))
+        slices = (each.attributes for each in near if each.op == "Slice")
+        pairs = (pair for each in slices for pair in zip(each.get("axes", ()), each.get("steps", ()), strict=False))
+        return {int(axis) % 4 for axis, step in pairs if step == 2} == {2, 3}
+
+    @property
     def axis(self) -> str:
         """N, C, H or W. A tensor of lower rank is taken to lack the first of them."""
         given = self._given("axes", None) or (self._given("axis", _DEFAULT_AXIS.get(self.node.op, 0)),)
@@ -224,8 +232,10 @@ class Traits:
 
     @property
     def of_hard_sigmoid(self) -> bool:
-        """Also of one that is spelt as ReLU6(x + 3)."""
+        """Also of one that is spelt as ReLU6(x + 3), scaled or not."""
         before = self.graph.before(self.node)
+        scalings = [node for node in before if node.op in ("Mul", "Div") and len(node.inputs) == 1]
+        before += (earlier for node in scalings for earlier in self.graph.before(node))
         added = (add for clip in before if clip.op == "Clip" for add in self.graph.before(clip) if add.op == "Add")
         gates = (*(node for node in before if node.op == "HardSigmoid"), *added)
         return any(gate.inputs[0] in self.node.inputs for gate in gates)

@@ -28,7 +28,8 @@ def runtime_packages(target: Target, layer: Layer) -> set[str]:
     bundle = target.catalog.bundles.get(BUNDLES.get(target.facts.accelerator, ""))
     known = {VART, LIBRARY, *(package for case in (bundle.cases if bundle else ()) for package in case.packages)}
     of_apps = (name for app in target.manifest.apps.values() for name in (*app.depends, *app.rdepends))
-    return known.intersection([*layer.installs, *of_apps])
+    of_files = (name for file in target.manifest.files.values() for name in file.rdepends)
+    return {name for name in (*layer.installs, *of_apps, *of_files) if name in known and "firmware" not in name}
 
 
 def render(target: Target, layer: Layer) -> None:
