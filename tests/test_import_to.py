@@ -36,12 +36,13 @@ def test_the_hand_made_project_moves_without_an_error(layergen):
 
 def test_a_source_outside_the_layer_is_a_decision(layergen):
     recipe = 'LICENSE = "CLOSED"\nFILESEXTRAPATHS:prepend := "${THISDIR}/../../../../shared:"\nSRC_URI = "file://lib"\n'
-    project = hand_made.project(files={"recipes-apps/tool/tool.bb": recipe})
+    files = {"recipes-apps/tool/tool.bb": recipe + 'SRC_URI += "file://a.c"\n', "recipes-apps/tool/files/a.c": ""}
+    project = hand_made.project(files=files)
     write(project / "shared/lib/a.c")
     layergen("import", project, "--to", "edf")
     report = Path("import-report.md").read_text()
     assert "tool.bb:3: the source lib lies outside the layer" in report
-    assert "shared/lib into recipes/recipes-apps/tool/files/" in report
+    assert "shared/lib into recipes/recipes-apps/tool/files/" in report and "source a.c" not in report
 
 
 def test_menu_choices_become_keys(layergen):

@@ -96,10 +96,10 @@ def _tell_sources_outside(recipe: Recipe, home: str, draft: Draft) -> None:
     root = draft.origin.layer.root
     for word in recipe.words("SRC_URI"):
         name = local_name(word.text)
-        found = recipe.find_source(name) if name else None
-        if found and found.is_relative_to(root) and not _normal(found).is_relative_to(root):
+        found = list(recipe.find_sources(name)) if name else []
+        if found and all(path.is_relative_to(root) and not _normal(path).is_relative_to(root) for path in found):
             message = f"the source {name} lies outside the layer, and is not imported"
-            draft.warn(word.location, message, f"copy {_normal(found)} into {home}/files/")
+            draft.warn(word.location, message, f"copy {_normal(found[0])} into {home}/files/")
 
 
 def _carry(path: Path, place: str, draft: Draft) -> None:
