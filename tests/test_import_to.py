@@ -45,6 +45,13 @@ def test_a_source_outside_the_layer_is_a_decision(layergen):
     assert "shared/lib into recipes/recipes-apps/tool/files/" in report and "source a.c" not in report
 
 
+def test_the_machine_may_still_add_to_features_that_the_project_sets(layergen):
+    project = hand_made.project()
+    write(project / projects.BSP_CONF, 'MACHINE_FEATURES = "vcu"\n')
+    layergen("import", project, "--to", "edf").expect(0)
+    assert 'MACHINE_FEATURES = "vcu"' in yaml.safe_load(Path("layergen.yaml").read_text())["conf"]["raw"]
+
+
 def test_menu_choices_become_keys(layergen):
     rootfs = 'CONFIG_ADD_EXTRA_USERS="root:hunter2;op:hunter2;"\nCONFIG_ADD_USERS_TO_GROUPS="op:video,dialout;"\n'
     rootfs += 'CONFIG_ADD_USERS_TO_SUDOERS="op"\nCONFIG_auto-login=y\nCONFIG_Init-manager-sysvinit=y\n'

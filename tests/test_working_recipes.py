@@ -35,6 +35,11 @@ TWINS = {
         recipe('DEPENDS = "nano"\nDEPENDS:append = "nano"\n'),
         "missing-space",
     ),
+    "a class that leaves a space": (
+        recipe('inherit python3native\nDEPENDS = "a"\nDEPENDS:append = "b"\n'),
+        recipe('inherit pkgconfig\nDEPENDS = "a"\nDEPENDS:append = "b"\n'),
+        "missing-space",
+    ),
     "options that start empty": (
         recipe('PACKAGECONFIG:append = "a"\nCFLAGS:prepend = "-Ia"\nDEPENDS:append = "b"\ninherit allarch\n'),
         recipe('PACKAGECONFIG = "b"\nPACKAGECONFIG:append = "a"\n'),

@@ -38,8 +38,8 @@ def kind_of(setting: Setting) -> str:
     statement, name = setting.statement, setting.name
     if statement.kind != "assignment" or statement.flag or statement.lines[0].startswith("export "):
         return "raw"
-    if statement.operator == "=" and not name.operation and _is_for_recipes(name.base):
-        return "raw"  # conf.set would beat each recipe's own value, such as the initramfs image's.
+    if statement.operator == "=" and not name.operation and _is_set_later(name.base):
+        return "raw"
     if statement.operator == "+=" and separator_of(name.base) == " " and not name.overrides:
         return "raw" if name.operation == "prepend" else name.operation or "append"
     if statement.operator == "=" and name.operation == "append":
@@ -89,8 +89,10 @@ def _has_operation_last(setting: Setting) -> bool:
     )
 
 
-def _is_for_recipes(variable: str) -> bool:
-    return variable.startswith("IMAGE_") or (variable in CORE_NAMES and not variable.endswith("_FEATURES"))
+def _is_set_later(variable: str) -> bool:
+    """conf.set would beat a recipe's own value, such as the initramfs image's, and drop what the machine adds."""
+    is_of_recipes = variable in CORE_NAMES and not variable.endswith("_FEATURES")
+    return is_of_recipes or variable.startswith(("IMAGE_", "MACHINE_"))
 
 
 def reaches_the_image(setting: Setting) -> bool:

@@ -233,6 +233,8 @@ def _meets_space(setting: Setting, model: RecipeModel) -> bool:
     index = next((index for index, part in enumerate(parts) if part.location == setting.location), None)
     if index is None:
         return False
+    if is_append and name.base == "DEPENDS" and "python3native" in model.recipe.inherits:
+        return True  # That class appends a word with a space after it.
     for part in reversed(parts[:index]) if is_append else parts[index + 1 :]:
         # What is not known may be empty.
         text = "" if part.text == TOOLS.get(name.base) else model.values.expand(part.text).strip(UNKNOWN)
