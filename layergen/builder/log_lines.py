@@ -10,6 +10,7 @@ from typing import BinaryIO
 _PIECE = 1 << 20
 _MAX_LINE = 2000
 _BEFORE = 4
+_NOTES = re.compile(rb"\nNOTE: [^\r\n]*")
 _COLOUR = re.compile(r"\x1b\[[\d;?]*[A-Za-z]")
 
 
@@ -25,15 +26,20 @@ class Lines:
     def candidates(self) -> Iterator[tuple[int, str]]:
         while self._pending or (piece := self._read()):
             if not self._pending:
-                if not any(mark in piece for mark in self._marks):
+                if not self._has_mark(piece):
                     self._number += piece.count(b"\n")
                     continue
                 self._pending.extend(piece.splitlines(keepends=True))
             line = self._pending.popleft()
-            if any(mark in line for mark in self._marks):
+            if not line.startswith(b"NOTE: ") and any(mark in line for mark in self._marks):
                 yield self._number + 1, cleaned(line)
             self._passed.append(line)
             self._number += line.endswith(b"\n")
+
+    def _has_mark(self, piece: bytes) -> bool:
+        """Nearly all of a long log is BitBake's notes. One pass drops them, where each mark would need its own."""
+        rest = _NOTES.sub(b"", b"\n" + piece)
+        return any(mark in rest for mark in self._marks)
 
     def before(self) -> list[str]:
         return [*map(cleaned, self._passed)]

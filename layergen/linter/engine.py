@@ -9,17 +9,16 @@ from pathlib import Path
 
 from layergen import notices
 from layergen.bitbake.recipe import Recipe
-from layergen.bitbake.syntax import RECIPE_SUFFIXES, parse_file, read_text
+from layergen.bitbake.syntax import RECIPE_SUFFIXES, parse_file
 from layergen.diagnostics import Finding, Location
 from layergen.linter.model.boot import BootChain
-from layergen.linter.model.recipe import RecipeModel
+from layergen.linter.model.recipe import RecipeModel, is_generated
 from layergen.linter.rule import Context
 from layergen.linter.rules import RULES
 from layergen.linter.subjects import MetadataFile, OverlayRecipe, PackageUses
 from layergen.project import Project, project_at
 from layergen.project.layer import DiskLayer
 from layergen.project.names import Names
-from layergen.render.template import GENERATED_MARK
 
 _NO_METADATA = ("bitbake", "files", "lib", "scripts", "wic")
 _LOOKALIKES = ("ccache.conf", ".wks.inc")
@@ -81,8 +80,7 @@ def _findings(path: Path, context: Context) -> Iterator[Finding]:
     yield from check(recipe, context)
     if overlay := OverlayRecipe.of(recipe, context.release):
         yield from check(overlay, context)
-    # The manifest's checks cover a generated recipe, and they know the whole image.
-    if not source.parsed.faults and not read_text(path).startswith(GENERATED_MARK):
+    if not source.parsed.faults and not is_generated(recipe):
         model = context.models.of(recipe)
         yield from (finding for finding in check(model, context) if _is_about(finding, recipe, model))
 

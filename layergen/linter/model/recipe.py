@@ -20,6 +20,7 @@ from layergen.linter.model.effects import Effects, Failure
 from layergen.linter.model.packages import Packages
 from layergen.linter.model.tree import DEPLOYDIR, WORKDIR, D, Entry, Tree
 from layergen.linter.model.unpacking import DIRECTORIES, unpacked
+from layergen.render.template import GENERATED_MARK
 
 _TASKS = {"do_configure": WORKDIR, "do_compile": WORKDIR, "do_install": D, "do_deploy": DEPLOYDIR}
 _TOUCHES_PACKAGES = re.compile(r"""\$\{(?:D|PKGD|PKGDEST)\}|["'](?:D|PKGD|PKGDEST)["']""")
@@ -33,6 +34,12 @@ class Run:
     """By the task."""
     failures: list[Failure]
     stripped: list[tuple[Command, Entry]]
+
+
+def is_generated(recipe: Recipe) -> bool:
+    """The manifest's checks cover such a recipe, and they know the whole image."""
+    with recipe.path.open("rb") as stream:
+        return stream.read(len(GENERATED_MARK)) == GENERATED_MARK.encode()
 
 
 class RecipeModel:

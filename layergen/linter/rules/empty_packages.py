@@ -8,7 +8,7 @@ from layergen.bitbake import library
 from layergen.bitbake.values import may_be
 from layergen.diagnostics import Location
 from layergen.linter.model.packages import Packages
-from layergen.linter.model.recipe import RecipeModel
+from layergen.linter.model.recipe import RecipeModel, is_generated
 from layergen.linter.rule import Context, Hit, rule
 from layergen.linter.subjects import PackageUses
 
@@ -16,7 +16,7 @@ from layergen.linter.subjects import PackageUses
 def why_empty(package: str, context: Context) -> tuple[str, str] | None:
     """Why a package that is named after a recipe is not made, and the fix."""
     models = context.models.named_like(package)
-    reasons = [_why_not_made(package, model) for model in models]
+    reasons = [None if is_generated(model.recipe) else _why_not_made(package, model) for model in models]
     if not reasons or not all(reasons) or not context.names_in_sight.has_one_provider(package):
         return None
     return reasons[0]
