@@ -17,7 +17,15 @@ INSTALL = "do_install() {\n    install -d ${D}${base_libdir}\n    %s\n}\n"
 PROVIDER = 'PREFERRED_PROVIDER_virtual/cl ??= "a"\n'
 COPIES = "do_compile() {\n    install ${S}/Makefile.in Makefile\n}\n"
 PATCHED = 'SRC_URI = "file://a.patch"\n'
+SHARING = recipe('inherit shared\nSRC_URI = "file://a.txt"\n') | {
+    LAYER_CONF.replace("conf/layer.conf", "classes/shared.bbclass"): 'FILESEXTRAPATHS:prepend := "${SHARED}/files:"\n'
+}
 TWINS = {
+    "a source that a class brings": (
+        SHARING | {LAYER_CONF.replace("conf/layer.conf", "files/a.txt"): ""},
+        SHARING,
+        "missing-source",
+    ),
     "a source beside the recipe": (
         APPEND | {f"{DIRECTORY}/foo/a.txt": ""},
         APPEND | {f"{DIRECTORY}/foo/b.txt": ""},

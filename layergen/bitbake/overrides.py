@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from layergen.bitbake.syntax import Statement, parse, split_lines
 
@@ -31,6 +32,7 @@ class VariableName:
     overrides: tuple[str, ...] = ()
 
 
+@lru_cache(maxsize=4096)
 def split_name(name: str, *, colons: bool) -> VariableName:
     """Take a name apart as a BitBake with or without the colon syntax would."""
     base, *parts = re.split(r":(?![^{]*\})", name if colons else to_colons(name))

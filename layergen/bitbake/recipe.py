@@ -118,13 +118,20 @@ class Recipe:
 
     def find_sources(self, name: str) -> Iterator[Path]:
         """The files that a `file://` entry may stand for. Any subdirectory may be named after an override."""
+        return filter(os.path.exists, (base / name for base in self._searched))
+
+    @cached_property
+    def _searched(self) -> list[Path]:
+        found = []
         for directory in self.source_directories:
-            below = sorted(directory.iterdir()) if os.path.isdir(directory) else []
-            yield from filter(os.path.exists, (base / name for base in (directory, *below)))
+            below = sorted(os.listdir(directory)) if os.path.isdir(directory) else []
+            found += [directory, *(directory / name for name in below if os.path.isdir(f"{directory}/{name}"))]
+        return found
 
     def has_one_source(self, name: str) -> bool:
         """Whether it is the same file for every machine."""
-        return len({path.resolve() for path in self.find_sources(name)}) < 2
+        found = list(self.find_sources(name))
+        return all(map(found[0].samefile, found[1:])) if found else True
 
     @cached_property
     def source_directories(self) -> list[Path]:

@@ -13,7 +13,7 @@ import re
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Literal
 
@@ -120,6 +120,7 @@ def parse_file(path: Path, *, check_python: bool = True) -> Parsed:
     return parse(read_text(path), conf=path.suffix == ".conf", check_python=check_python)
 
 
+@lru_cache(maxsize=32)  # A file is read for its syntax, as a recipe, and again for the recipe's model.
 def parse(text: str, *, conf: bool = False, check_python: bool = True) -> Parsed:
     """Parse a recipe, class or include or, with `conf`, a .conf file. A fault never stops the parse."""
     lines = [line.rstrip() for line in split_lines(text)]

@@ -108,7 +108,8 @@ class RecipeModel:
         lists = (s.statement.value for s in self.recipe.settings if re.match("INSANE_SKIP|ERROR_QA", s.name.base))
         return any(check in value or "${" in value for value in lists)
 
-    def unpack(self) -> Tree:
+    @cached_property
+    def unpacked(self) -> Tree:
         tree = unpacked(self.recipe, self.values, self.release.series)
         functions = {s.name.partition(":")[0] for _, s in self.recipe.statements if s.kind == "function"}
         has_tasks = any(
@@ -124,12 +125,12 @@ class RecipeModel:
 
     @cached_property
     def run(self) -> Run:
-        tree, source = self.unpack(), posixpath.normpath(self.values.text("S"))
+        tree, source = self.unpacked.copy(), posixpath.normpath(self.values.text("S"))
         for directory in ("recipe-sysroot", "recipe-sysroot-native", "temp"):
             tree.open(f"{WORKDIR}/{directory}", self.place)
-        for word in (word for word, each in self.sources if each.is_patch):
+        if patch := next((word for word, each in self.sources if each.is_patch), None):
             tree.change(WORKDIR, source=None)
-            tree.open(WORKDIR, word.location or self.place)
+            tree.open(WORKDIR, patch.location or self.place)
         build = posixpath.normpath(self.values.text("B"))
         for directory in (source, build, D, DEPLOYDIR):
             tree.add(Entry(directory, "directory", self.place))

@@ -64,8 +64,15 @@ class Tree:
         self._children: dict[str, dict[str, None]] = {}
         self._unknown: dict[str, Entry] = {}
 
+    def copy(self) -> Tree:
+        twin = Tree()
+        twin._entries, twin._unknown = dict(self._entries), dict(self._unknown)
+        twin._children = {path: dict(children) for path, children in self._children.items()}
+        return twin
+
     def add(self, entry: Entry) -> None:
-        entry = replace(entry, path=merged(entry.path))
+        if (path := merged(entry.path)) != entry.path:
+            entry = replace(entry, path=path)
         if not entry.is_known:
             self._unknown.setdefault(entry.path, entry)
         earlier = self._entries.get(entry.path)
@@ -73,8 +80,7 @@ class Tree:
             entry = replace(earlier, certain=earlier.certain or entry.certain)
         elif earlier and not entry.certain:
             entry = replace(entry, source=None, mode="", linked_by=None)
-        self._entries[entry.path] = entry
-        path = entry.path
+        self._entries[path] = entry
         while (parent := posixpath.dirname(path)) != path and path not in self._children.setdefault(parent, {}):
             self._children[parent][path] = None
             self._entries.setdefault(parent, Entry(parent, "directory", entry.location, entry.certain))
@@ -133,7 +139,8 @@ class Tree:
         else:
             tops = [each for top in self.matching(pattern) for each in (top, *self.below(top.path))]
         for entry in tops:
-            self._entries[entry.path] = replace(entry, **changes)  # type: ignore[arg-type]
+            if not changes.items() <= vars(entry).items():
+                self._entries[entry.path] = replace(entry, **changes)  # type: ignore[arg-type]
 
     def remove(self, pattern: str) -> None:
         for top in self.matching(pattern):

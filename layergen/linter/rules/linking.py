@@ -72,7 +72,7 @@ def link_command(model: RecipeModel, context: Context) -> Iterator[Hit]:
 
 
 def _makefile_faults(model: RecipeModel) -> Iterator[Hit]:
-    makefile = model.unpack().get(posixpath.normpath(f"{model.values.text('B')}/Makefile"))
+    makefile = model.unpacked.get(posixpath.normpath(f"{model.values.text('B')}/Makefile"))
     said = " ".join(f"{s.name} {s.value}" for _, s in model.recipe.statements if s.name != "SRC_URI")
     is_run = any(each.program in ("make", "oe_runmake") for each in model.run.commands["do_compile"])
     is_changed = any(source.is_patch for _, source in model.sources) or re.search(r"\bsed\b|\s-[efC]\b", said)

@@ -11,6 +11,7 @@ from pathlib import Path
 from layergen.bitbake.core_variables import PLAIN_CLASSES
 from layergen.bitbake.recipe import Recipe, Word
 from layergen.bitbake.sources import local_name
+from layergen.bitbake.syntax import lines_of
 from layergen.bitbake.variables import Setting, is_literal
 from layergen.catalog.licenses import common_license, licenses
 from layergen.diagnostics import Location, Severity, closest
@@ -72,11 +73,7 @@ def missing_source(recipe: Recipe, context: Context) -> Iterator[Hit]:
         if "*" in name and not context.release.series.source_wildcards:
             yield Hit(word.location, f"BitBake expands no wildcard in {name}", "name each file, or their directory")
         is_searched = name and name[0] not in "/." and not re.search(r"[*?%]", name)
-        if (
-            is_searched
-            and not recipe.find_source(name)
-            and not _is_beside_relative(name, recipe, context.names_in_sight)
-        ):
+        if is_searched and not recipe.find_source(name) and not _is_elsewhere(name, recipe, context.names_in_sight):
             beside = [path for path in sorted(recipe.path.parent.iterdir()) if os.path.lexists(path / name)]
             is_certain = _is_surely_needed(word, name, recipe) and (names or _has_all_sources(word, recipe, beside))
             whose = "" if word.location.path == recipe.path else f" for {recipe.path.name}"
@@ -92,11 +89,17 @@ def _may_be_with_recipe(recipe: Recipe, context: Context) -> bool:
     return recipe.is_append and context.names is None and not context.names_in_sight.recipes_under(recipe.path)
 
 
-def _is_beside_relative(name: str, recipe: Recipe, names: Names) -> bool:
-    """Whether a bbappend's recipe or a recipe's bbappend has the file."""
+def _is_elsewhere(name: str, recipe: Recipe, names: Names) -> bool:
+    """Whether a bbappend's recipe has the file, or a recipe's bbappend, or the layer of a class with sources."""
     related = names.recipes_under(recipe.path) if recipe.is_append else names.appends_to(recipe.path)
+    classes = filter(_has_sources, filter(None, map(names.classes.get, recipe.inherits)))
+    places = [*(other.parent for other in related), *(each.parent.parent for each in classes)]
     patterns = [f"{depth}{glob.escape(name)}" for depth in ("", "*/", "*/*/")]
-    return any(any(other.parent.glob(pattern)) for other in related for pattern in patterns)
+    return any(any(place.glob(pattern)) for place in places for pattern in patterns)
+
+
+def _has_sources(bbclass: Path) -> bool:
+    return any(line.startswith("FILESEXTRAPATHS") for line in lines_of(bbclass))
 
 
 def _is_surely_needed(word: Word, name: str, recipe: Recipe) -> bool:

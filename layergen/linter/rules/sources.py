@@ -50,7 +50,7 @@ def _where_sources_are(model: RecipeModel, tree: Tree) -> str:
 
 
 def _empty_s(model: RecipeModel) -> Iterator[Hit]:
-    values, tree = model.values, model.unpack()
+    values, tree = model.values, model.unpacked
     directory = posixpath.normpath(values.text("S"))
     place = next((part.location for part in reversed(values.parts("S")) if part.location), model.place)
     # source-folder tells of these.
@@ -121,7 +121,7 @@ def license_checksum(model: RecipeModel, context: Context) -> Iterator[Hit]:
         return
     if not any(each.scheme == "file" for _, each in model.sources) or model.values.text("LICENSE") == "CLOSED":
         return
-    tree = model.unpack()
+    tree = model.unpacked
     for word in local:
         yield from _wrong_checksum(word, model, tree)
 
