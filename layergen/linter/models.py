@@ -11,6 +11,7 @@ from layergen.fpga.dpu import is_fingerprint
 from layergen.linter.model_files import ModelFile, ModelFiles
 from layergen.linter.model_runtime import check_runtime, destination_of, vitis_ai_of
 from layergen.manifest.target import Target
+from layergen.models.choice import OtherAccelerator, examine
 from layergen.models.destination import Destination
 from layergen.models.fingerprint import dpu_named, family_of
 from layergen.render.layer import Layer
@@ -68,9 +69,6 @@ def _missing_compiler(names: list[str], target: Target) -> str:
 
 
 def _check(model: ModelFile, target: Target, destination: Destination, origin: Location) -> Iterator[Finding]:
-    # Loaded on use: most manifests have no model.
-    from layergen.models.choice import OtherAccelerator, examine
-
     is_compiled = model.graph.format == "xmodel"
     if not destination.kind:
         # The machine of a generic board may be any.

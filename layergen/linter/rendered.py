@@ -11,7 +11,6 @@ from pathlib import Path
 from layergen.bitbake.syntax import read_text, to_bytes
 from layergen.diagnostics import BadInput, Finding
 from layergen.linter.engine import check, in_order, lint_file, metadata_below, names_of
-from layergen.linter.models import check_models
 from layergen.linter.production import check_production
 from layergen.linter.rule import Context
 from layergen.linter.rules.layers import under_missing_layers
@@ -53,11 +52,20 @@ def lint_rendered(
     for goal in target.goals:
         findings += check_production(goal, layer.variants.get(goal.variant, layer))
     by_path = {staged.root / name: file for name, file in files.items()}
-    findings = in_order(
-        unwaived([*layer.findings, *check_models(target, layer), *(_traced(finding, by_path) for finding in findings)])
-    )
+    traced = (_traced(finding, by_path) for finding in findings)
+    findings = in_order(unwaived([*layer.findings, *_of_models(target, layer), *traced]))
     reject_faulty(target, layer, findings)
     return findings
+
+
+def _of_models(target: Target, layer: Layer) -> list[Finding]:
+    manifests = [goal.manifest for goal in target.goals]
+    if not any(each.models or any(overlay.dpu for overlay in each.overlays.values()) for each in manifests):
+        return []
+    # Loaded on use: most manifests have no model.
+    from layergen.linter.models import check_models
+
+    return list(check_models(target, layer))
 
 
 def refusing_stand_ins(findings: Sequence[Finding]) -> list[Finding]:
