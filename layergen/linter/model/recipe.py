@@ -11,6 +11,7 @@ from layergen.bitbake.overrides import OLD_OPERATOR
 from layergen.bitbake.recipe import Recipe
 from layergen.bitbake.shell import Command, commands_of
 from layergen.bitbake.sources import Source
+from layergen.bitbake.syntax import read_text
 from layergen.bitbake.values import UNKNOWN, Part, Values
 from layergen.catalog.packaging import CoreClass, packaging
 from layergen.catalog.releases import Release
@@ -38,8 +39,7 @@ class Run:
 
 def is_generated(recipe: Recipe) -> bool:
     """The manifest's checks cover such a recipe, and they know the whole image."""
-    with recipe.path.open("rb") as stream:
-        return stream.read(len(GENERATED_MARK)) == GENERATED_MARK.encode()
+    return read_text(recipe.path).startswith(GENERATED_MARK)
 
 
 class RecipeModel:
