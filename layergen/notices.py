@@ -10,6 +10,7 @@ def _notice(id: str, meaning: str) -> str:
     return id
 
 
+ACCOUNT = _notice("account", "An account in the built image is not as the manifest has it, or cannot log in.")
 BOOT_FILE = _notice("boot-file", "A file of the boot partition was not built, or is not on the card.")
 CONFLICT = _notice("conflict", "A file is in the way of apply, generate or remove.")
 DANGLING_LINK = _notice("dangling-link", "A link points to nothing, in the manifest or in the built image.")
@@ -55,6 +56,7 @@ MODEL_FORMAT = _notice("model-format", "A model is not for the board's accelerat
 MODEL_RUNTIME = _notice("model-runtime", "A model's runtime is missing or too old, or needs more than the image has.")
 MODEL_SPLIT = _notice("model-split", "A model does not, or may not, run on the accelerator in one piece.")
 NAMES_UNCHECKED = _notice("names-unchecked", "The build's layers are not on disk, so names were not resolved.")
+NETWORK = _notice("network", "The image's network manager would not apply an interface's settings.")
 NOT_IN_IMAGE = _notice("not-in-image", "A package or a file that the manifest asks for is not in the image.")
 OLD_COMPILER = _notice("old-compiler", "An app needs a newer Rust or Go than the release has.")
 OTHER_MANIFEST = _notice(
@@ -64,7 +66,11 @@ OVERLAY_IN_IMAGE = _notice(
     "overlay-in-image", "The built image lacks a file of an overlay, or its .dtbo names another bitstream."
 )
 OVERRIDDEN = _notice("overridden", "A setting of the project's and one of the manifest's undo each other.")
+PARTITION = _notice("partition", "A partition is missing from the image, is not mounted, or cannot grow.")
 PIN = _notice("pin", "A layer follows a branch or a tag, and is not pinned to a commit.")
+PRIVATE_INPUT = _notice(
+    "private-input", "An input is private or ignored by git, so its copies are kept out of commits and diffs."
+)
 PRODUCTION_AUTOLOGIN = _notice("production-autologin", "A production image logs a user in without asking.")
 PRODUCTION_FEATURE = _notice("production-feature", "A production image has a feature that is for debugging.")
 PRODUCTION_KEY = _notice("production-key", "A production image holds a private key.")
@@ -78,6 +84,7 @@ ROOT_SIZE = _notice("root-size", "The root file system does not fit its partitio
 SERVICE_DISABLED = _notice("service-disabled", "The built image does not start a service at boot.")
 SERVICE_PROGRAM = _notice("service-program", "The built image lacks a service's program, or it is not executable.")
 SERVICE_USER = _notice("service-user", "The built image lacks a service's user.")
+STALE_IMAGE = _notice("stale-image", "The manifest or an input file has changed since the image was built.")
 STYLE_UNCHECKED = _notice("style-unchecked", "--style needs oelint-adv, which is not installed.")
 UNREADABLE = _notice("unreadable", "A file cannot be read.")
 UNVERIFIED = _notice("unverified", "The catalog's fact is not verified for this release.")

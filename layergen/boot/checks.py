@@ -12,6 +12,7 @@ from pathlib import Path
 from layergen.bitbake.syntax import read_text
 from layergen.boot.subject import Subject
 from layergen.boot.system_checks import storage_questions, system_questions
+from layergen.boot.user_checks import user_questions
 from layergen.diagnostics import Location
 from layergen.linter.model_files import ModelFiles
 from layergen.manifest.software import Service
@@ -69,6 +70,7 @@ def checks_of(subject: Subject, settle: int, *, in_qemu: bool) -> list[Check]:
         *_packages(subject),
         *_files(subject),
         *(Check("system", *question) for question in system_questions(subject.target)),
+        *(Check("system", *question) for question in user_questions(subject.target)),
         *(Check("storage", *question) for question in storage_questions(subject.target)),
         *(check for check in services if check.follows),
         *_modules(subject, in_qemu),

@@ -5,16 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from layergen.diagnostics import Location
-from layergen.manifest.system import User
 from layergen.manifest.target import Target
-from layergen.render.storage import homes_of
 from layergen.shell import shell_line
 
 Question = tuple[str, Location, str]
 """Its name, its origin and its script."""
 
 
-def _word(command: str, wanted: str) -> str:
+def prints_word(command: str, wanted: str) -> str:
     """The command's output must have this word."""
     case = shell_line(f" {wanted} ")
     return f'said=$({command} 2>&1)\ncase " $said " in *{case}*) ;; *) echo it is: $said; exit 1 ;; esac\n'
@@ -23,7 +21,7 @@ def _word(command: str, wanted: str) -> str:
 def system_questions(target: Target) -> Iterator[Question]:
     system = target.manifest.system
     if name := system.hostname:
-        yield f"the host name is {name}", target.at("system", "hostname"), _word("uname -n", name)
+        yield f"the host name is {name}", target.at("system", "hostname"), prints_word("uname -n", name)
     if zone := system.timezone:
         script = f"cmp -s /etc/localtime /usr/share/zoneinfo/{zone} || {{ ls -l /etc/localtime 2>&1; exit 1; }}\n"
         yield f"the time zone is {zone}", target.at("system", "timezone"), script
@@ -32,14 +30,8 @@ def system_questions(target: Target) -> Iterator[Question]:
         yield f"module {module} is loaded", target.at("system", "modules", module), script
     for name, interface in system.network.items():
         if address := interface.address:
-            script = _word(f"PATH=$PATH:/sbin:/usr/sbin ip addr show {name}", address)
+            script = prints_word(f"PATH=$PATH:/sbin:/usr/sbin ip addr show {name}", address)
             yield f"{name} has the address {address}", target.at("system", "network", name), script
-    for name, user in system.users.items():
-        title = f"user {name} {'is gone' if user.remove else 'has its id and groups'}"
-        yield title, target.at("system", "users", name), _user_script(name, user)
-        if user.locked:
-            script = f"grep -q '^{name}:[!*]' /etc/shadow /etc/passwd || {{ echo a password fits; exit 1; }}\n"
-            yield f"user {name} is locked", target.at("system", "users", name, "locked"), script
 
 
 def storage_questions(target: Target) -> Iterator[Question]:
@@ -51,18 +43,8 @@ def storage_questions(target: Target) -> Iterator[Question]:
             yield f"{mount} has grown", origin, f"test -e {mount}/.grown || {{ df {mount}; exit 1; }}\n"
     if image.read_only:
         yield "the root is read-only", target.at("image", "read_only"), _mount_option("/", "ro")
-    for user in homes_of(target):
-        script = f"touch ~{user}/.layergen-test 2>&1 && rm ~{user}/.layergen-test\n"
-        yield f"the home of {user} is writable", target.at("image", "read_only"), script
 
 
 def _mount_option(mount: str, option: str) -> str:
     program = f'$2 == "{mount}" {{ options = substr($4, 1, 2) }} END {{ print options ? options : "not mounted" }}'
-    return _word(shell_line("awk", program, "/proc/mounts"), option)
-
-
-def _user_script(name: str, user: User) -> str:
-    if user.remove:
-        return f"! id {name} 2>/dev/null\n"
-    script = f"id {name} 2>&1 || exit\n" + "".join(_word(f"id -Gn {name}", group) for group in user.groups)
-    return script + (_word(f"id -u {name}", str(user.uid)) if user.uid else "")
+    return prints_word(shell_line("awk", program, "/proc/mounts"), option)

@@ -9,8 +9,8 @@ from typing import Literal
 from layergen.diagnostics import Location
 from layergen.manifest.target import Target
 from layergen.project.layer import recipe_name
-from layergen.render.image import BOOT_SIZE, ROOT_SIZE, kickstart_path
 from layergen.render.layer import Layer
+from layergen.render.wic import BOOT_SIZE, ROOT_SIZE, kickstart_path
 
 Case = Literal["app", "files", "excluded", "boot-full", "root-full", "own-kickstart"]
 

@@ -19,8 +19,8 @@ from layergen.image.inspection import Outputs
 from layergen.image.result import BuiltImage
 from layergen.project import PetaLinuxProject
 from layergen.project.petalinux import DEFAULT_IMAGES
-from layergen.render.image import ROOT_SIZE, kickstart_path
 from layergen.render.menus import images_directory, menu_value
+from layergen.render.wic import ROOT_SIZE, kickstart_path
 from layergen.shell import Unquoted, shell_line
 
 _RAMDISK = "ramdisk.cpio.gz.u-boot"

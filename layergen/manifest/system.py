@@ -3,30 +3,17 @@
 from __future__ import annotations
 
 import ipaddress
-import re
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, model_validator
 
 from layergen.diagnostics import closest
-from layergen.document import Many, Section, about, invalid
-from layergen.manifest.values import AccountName, Identifiers, InputFile, Words, matching
+from layergen.document import Section, about, invalid
+from layergen.manifest.users import User
+from layergen.manifest.values import AccountName, Identifiers, Words, matching
 
-_HOW_TO_HASH = "make one with 'openssl passwd -6', and give it as password_hash"
-_CRYPT = re.compile(
-    r"\$6\$(?:rounds=\d+\$)?[./\w]{1,16}\$[./\w]{86}|\$5\$(?:rounds=\d+\$)?[./\w]{1,16}\$[./\w]{43}"
-    r"|\$y\$[./\w]+\$[./\w]*\$[./\w]{43}|\$2[aby]\$\d\d\$[./\w]{53}",
-    re.ASCII,
-)
 _LABEL = r"[A-Za-z0-9](?:[-A-Za-z0-9]{0,61}[A-Za-z0-9])?"
 HOSTNAME = rf"(?!.{{65}}){_LABEL}(?:\.{_LABEL})*"
-
-
-def _hash(given: Any) -> Any:
-    """The message never repeats it: it may be the password itself."""
-    if given is not None and not (isinstance(given, str) and _CRYPT.fullmatch(given)):
-        raise invalid("this is not a whole SHA-512, SHA-256, yescrypt or bcrypt hash", _HOW_TO_HASH)
-    return given
 
 
 def _zone(text: str) -> str:
@@ -76,31 +63,6 @@ class Interface(Section):
         network = ipaddress.IPv4Interface(self.address).network if self.address else None
         if self.gateway and network and ipaddress.IPv4Address(self.gateway) not in network:
             raise invalid(f"the gateway {self.gateway} is outside {network}")
-        return self
-
-
-class User(Section):
-    password_hash: Annotated[str | None, BeforeValidator(_hash)] = about("As 'openssl passwd -6' prints it.")
-    ssh_keys: Many[InputFile] = about("Files of public keys.", ())
-    groups: Annotated[tuple[AccountName, ...], Words] = about("Further groups. A missing one is made.", ())
-    sudo: bool | Literal["without-password"] = about("Whether the user may run any command as root.", False)
-    locked: bool = about("No login, by password or by key.", False)
-    uid: Annotated[int, Field(ge=1, le=65533)] | None = about("A fixed id.")
-    remove: bool = about("Delete this account of the vendor's.", False)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _has_no_clear_text(cls, given: Any) -> Any:
-        if isinstance(given, dict) and "password" in given:
-            raise invalid("a password in clear text is refused: the image takes a hash", _HOW_TO_HASH)
-        return given
-
-    @model_validator(mode="after")
-    def _is_consistent(self) -> User:
-        if self.remove and self.model_fields_set != {"remove"}:
-            raise invalid("an account that is removed takes no other key")
-        if self.locked and (self.password_hash or self.ssh_keys):
-            raise invalid("a locked account takes no password and no key")
         return self
 
 

@@ -31,12 +31,14 @@ from layergen.render import (
     packagegroups,
     pypi,
     recipes,
+    reports,
     scaffold,
     services,
     storage,
     system,
     users,
     variants,
+    wic,
 )
 from layergen.render.layer import Layer
 from layergen.render.requirements import package_of
@@ -63,6 +65,8 @@ _CONTENTS = (
     appends,
     handover,
     image,
+    reports,
+    wic,
     flows,
     neighbours,
 )

@@ -15,11 +15,11 @@ from layergen.diagnostics import Finding, Location
 from layergen.elf import BUILD_HOSTS, Elf, is_firmware, machine_name
 from layergen.manifest.target import Target
 from layergen.render.content import Content
-from layergen.render.image import kickstart_path
 from layergen.render.inputs import script_fault
 from layergen.render.layer import Layer, PromisedFile
 from layergen.render.machine import elf_machine
 from layergen.render.sources import text_of
+from layergen.render.wic import kickstart_path
 
 # Packaging gives every file below these the mode 0644 (fs-perms.txt).
 _NEVER_EXECUTABLE = re.compile(r"/usr/(?:include|src/debug|share/(?:doc|man|info|gtk-doc|locale))/")

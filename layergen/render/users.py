@@ -11,8 +11,8 @@ from layergen import notices
 from layergen.bitbake.quoting import shell_word
 from layergen.catalog.daemons import daemons
 from layergen.diagnostics import Finding, Location, short, suggest
-from layergen.manifest.system import User
 from layergen.manifest.target import Target
+from layergen.manifest.users import User
 from layergen.render.accounts import users_of_image
 from layergen.render.flows import flow_of
 from layergen.render.layer import File, Layer

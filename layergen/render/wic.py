@@ -1,0 +1,78 @@
+"""`image.wic`: the kickstart file of the SD image."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from pathlib import Path
+
+from layergen import notices
+from layergen.diagnostics import Finding, Location, short
+from layergen.manifest.target import Target
+from layergen.render.assignment import Assignment
+from layergen.render.flows import flow_of
+from layergen.render.inputs import text_file
+from layergen.render.layer import File, Layer
+from layergen.render.sources import text_of
+from layergen.render.template import fill
+
+# PetaLinux's own sizes, in MiB.
+BOOT_SIZE = 2048
+ROOT_SIZE = 4096
+
+
+def kickstart_path(target: Target) -> str | None:
+    """Where the layer keeps its .wks file, if it has one."""
+    wic = target.manifest.image.wic
+    # petalinux-package has no layout that partitions could be added to.
+    has_no_layout = (target.facts.wic_optional and wic.model_fields_set) or (
+        target.flow.packages_card and wic.partitions
+    )
+    if not (wic.wks or wic.boot_size or wic.root_size or has_no_layout):
+        return None
+    return flow_of(target).kickstart_path()
+
+
+def render(target: Target, layer: Layer) -> None:
+    wic, origin = target.manifest.image.wic, target.at("image", "wic")
+    if wic.partitions and target.facts.uses_wic and not kickstart_path(target):
+        _extend_layout(target, layer)
+    if target.facts.artifact:
+        if wic.model_fields_set - ({"partitions"} if target.facts.uses_wic else set()):
+            message = f"the BSP of {target.board.name} lays out its own {target.facts.artifact} image"
+            layer.reject(notices.MANIFEST_UNSUPPORTED, origin, message, "change its variables under 'conf'")
+        return
+    if path := kickstart_path(target):
+        sizes = {"boot_size": wic.boot_size or BOOT_SIZE, "root_size": wic.root_size or ROOT_SIZE}
+        if wic.wks:
+            _add_kickstart(wic.wks, path, target.at("image", "wic", "wks"), layer)
+        else:
+            layer.add(path, File(fill("wic/card.wks", target, **sizes), origin))
+    flow_of(target).configure_card(path, layer)
+
+
+def _extend_layout(target: Target, layer: Layer) -> None:
+    """wic takes the first of WKS_FILES that it finds. Ours reads the next one, and adds to it."""
+    name, origin = f"layergen-{target.full_name}.wks.in", target.at("image", "wic", "partitions")
+    layer.add(f"{target.release.series.wks_directory}/{name}", File(fill("wic/extended.wks.in", target), origin))
+    layer.configure("Further partitions", Assignment(f"WKS_FILES:prepend:pn-{target.image}", f"{name} "), origin)
+
+
+def _add_kickstart(source: Path, staged: str, origin: Location, layer: Layer) -> None:
+    """With the files that it includes, which wic looks for beside it."""
+
+    def fault(text: str) -> str:
+        return "" if re.search(r"(?m)^[ \t]*(?:part|partition|include)\s", text) else "has no 'part' line"
+
+    layer.add(staged, text_file(source, origin, layer, fault))
+    sources = [source]
+    for path in sources:
+        for name in re.findall(r"(?m)^[ \t]*include[ \t]+(\S+)", text_of(path)):
+            included = source.with_name(name) if re.fullmatch(r"\w[-\w.+]*", name) else None
+            if not (included and included.is_file()):
+                message = f"{short(path)} includes {name}, which is not beside it"
+                hint = "put it there, unless a layer of the build has it in its wic directory"
+                layer.findings.append(Finding(origin, "warning", notices.KICKSTART, message, hint))
+            elif included not in sources:
+                sources.append(included)
+                layer.add(f"{posixpath.dirname(staged)}/{name}", text_file(included, origin, layer))
