@@ -112,3 +112,10 @@ def test_what_is_wrong_is_named_with_its_line(layergen, body, said):
     write("cut.pub", KEY[:60])
     manifest(body)
     layergen("generate").expect(2, "layergen.yaml:5", said)
+
+
+def test_the_function_is_a_word_of_its_own(layergen):
+    """image.bbclass takes the words of the variable as the names that the signature of do_rootfs depends on."""
+    write("op.pub", KEY)
+    data = users(layergen, "system: {users: {op: {ssh_keys: op.pub}}}")
+    assert "layergen_demo_users" in data.getVar("ROOTFS_POSTPROCESS_COMMAND").split()
