@@ -59,7 +59,7 @@ def test_a_read_only_root_keeps_host_keys_and_homes(layergen):
     assert "warning" not in layergen("generate").expect(0).text
     script = RECIPE.parent / "files/demo-storage.sh"
     subprocess.run(["shellcheck", script], check=True)
-    kept = [line.split()[1] for line in script.read_text().splitlines() if line.startswith("keep ")]
+    kept = [line.split()[1] for line in script.read_text().splitlines() if line.startswith(("keep ", "keep_home "))]
     assert kept == ["/var/lib/dropbear", "/var/run/ssh", "~op", "~cam"]
     layergen("test", "--dry-run").expect(0, "the root is read-only", "/data has grown", "the home of cam is writable")
 
