@@ -1,6 +1,7 @@
 """Makefiles as people write them, through the recipe's own shell functions and the real make."""
 
 import os
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -9,7 +10,7 @@ from layergen.elf import read_elf
 from tests.support.cli import snapshot
 from tests.support.tools import needs, script
 from tests.test_app_recipes import generate, installed, run  # noqa: F401
-from tests.test_software import RECIPES
+from tests.test_software import RECIPES, recipe
 
 pytestmark = needs("make")
 SOURCE = RECIPES / "a/files/a-1.0"
@@ -89,3 +90,18 @@ def test_an_rpath_into_the_build_directory_is_removed(makefile, rpath, kept):
     with open("root/usr/bin/a", "rb") as program:
         assert read_elf(program).search_path == kept
     assert os.getcwdb() not in Path("root/usr/bin/a").read_bytes()
+
+
+@needs("gcc")
+def test_a_makefiles_own_cflags_leave_no_build_path_in_the_program(makefile):
+    makefile(f"CFLAGS = -g\nall: a\ninstall: a\n{INSTALL}", **{"a.c": "int main() {}\n"}).expect(0)
+    # As on wrynose, where LDFLAGS no longer has the prefix map.
+    flags = {
+        "CC": "gcc ${TARGET_CC_ARCH}",
+        "LDFLAGS": "-Wl,-O1",
+        "DEBUG_PREFIX_MAP": "-ffile-prefix-map=${S}=/usr/src/a",
+    }
+    arguments = recipe("a", S=str(SOURCE.absolute()), **flags).getVar("EXTRA_OEMAKE")
+    subprocess.run(f"make {arguments}", shell=True, cwd=SOURCE, check=True)
+    program = (SOURCE / "a").read_bytes()
+    assert b"/usr/src/a" in program and os.getcwdb() not in program
