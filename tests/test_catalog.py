@@ -21,7 +21,7 @@ def test_a_new_release_and_a_family_of_boards(layergen, monkeypatch, by_key):
     write_tree(Path("ours"), OURS)
     body = OVERLAY + "flow: yocto\nbundles: [lens]\n"
     manifest(body, board="camera", release="2031.1")
-    layergen("generate").expect(2, "unknown board 'camera'", "unknown release '2031.1'")
+    layergen("generate").expect(2, "unknown board 'camera'")
     if by_key:
         manifest(body + "catalog: ours\n", board="camera", release="2031.1")
     else:

@@ -60,7 +60,7 @@ def _dpu_named(given: str) -> str:
 def _of_board(name: str, release: str | None, catalog: Catalog) -> Destination:
     board = board_named(name, catalog)
     chosen = release_named(release, catalog) if release else board.default_release(board.flows[0])
-    if chosen not in board.releases:
+    if chosen.known not in board.releases:
         raise BadInput(f"{board.name} has no release {chosen.name}", f"see 'layergen boards {board.name}'")
     facts = board.facts(chosen, board.flows[0])
     if not facts.accelerator:

@@ -14,7 +14,7 @@ from layergen.catalog.boards import BOARD_FILES, Board, BoardFile
 from layergen.catalog.bundles import Bundle
 from layergen.catalog.data import BUILT_IN, deep_merge, entries_of, read_catalog_file
 from layergen.catalog.history import History
-from layergen.catalog.releases import AmdRelease, Release, Series, find_release
+from layergen.catalog.releases import AmdRelease, Release, Series, find_release, version_key
 from layergen.diagnostics import BadInput, Finding, closest, short, suggest
 from layergen.document import Document, invalid
 from layergen.flows import Flow
@@ -35,6 +35,8 @@ class Catalog:
             if not path.is_dir():
                 raise BadInput(f"the catalog {short(path)} is not a directory")
         self._boards: dict[Path, Board] = {}
+        self.series_in_use: set[str] = set()
+        """The series of the project at hand. It may be named even if it is newer than the catalog."""
 
     @cached_property
     def releases(self) -> dict[str, Release]:
@@ -59,6 +61,9 @@ class Catalog:
 
     def amd_releases(self, series: Collection[str] | None = None) -> list[Release]:
         return [each for each in self.releases.values() if each.amd and (series is None or each.series.name in series)]
+
+    def newest(self, *, amd: bool) -> Release:
+        return next(each for each in reversed(self.releases.values()) if (each.amd is not None) == amd)
 
     def release(self, text: str) -> Release:
         return find_release(text, self)
@@ -131,10 +136,10 @@ class Catalog:
         merged: dict[str, tuple[Document, Any]] = {}
         for document in self._documents(name):
             for release, entry in entries_of(document, list):
-                earlier = [other for other in merged if _version(other) <= _version(release)]
-                parent = release if release in merged else max(reversed(earlier), key=_version, default="")
+                earlier = [other for other in merged if version_key(other) <= version_key(release)]
+                parent = release if release in merged else max(reversed(earlier), key=version_key, default="")
                 merged[release] = entry, deep_merge(merged[parent][1] if parent else {}, entry.root.plain())
-        return dict(sorted(merged.items(), key=lambda item: _version(item[0])))
+        return dict(sorted(merged.items(), key=lambda item: version_key(item[0])))
 
     @cached_property
     def _board_paths(self) -> dict[str, list[Path]]:
@@ -206,8 +211,3 @@ def _board_file(text: str, directory: Path) -> Path:
     if not path.is_file():
         raise invalid(f"the board file '{text}' does not exist")
     return path
-
-
-def _version(name: str) -> tuple[int, ...]:
-    """A series has none, and stays in the order of the files."""
-    return tuple(map(int, re.findall(r"\d{1,9}", name))) if name[:1].isdigit() else ()

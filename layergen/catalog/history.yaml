@@ -3,6 +3,7 @@
 classes:
   cargo: {since: honister}
   create-spdx: {since: honister}
+  cve-check: {until: whinlatter}
   go-mod: {since: dunfell}
   distutils: {until: zeus, instead: setuptools3}
   distutils3: {until: honister, instead: setuptools3}

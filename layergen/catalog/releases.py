@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -40,6 +41,12 @@ class Series(Section):
     """Whether the go class gives GOPROXY a default."""
     compilers: dict[str, str] = {}
     """The versions of `rust` and `go` in the core layer, where they are known."""
+    cve_check: dict[str, str] = {}
+    """The variables that turn the CVE check on, with their values."""
+    older_series: tuple[str, ...] = ()
+    """Names from before the catalog. Any other name that a core layer states is a newer series."""
+    announced_series: tuple[str, ...] = ()
+    """Names from after the catalog. Without a project, only these can be told from a typo."""
 
 
 class OverlayClass(Section):
@@ -98,6 +105,15 @@ class Release:
         return (self.amd or self.series).name
 
     @property
+    def known(self) -> Release:
+        """The catalog's entry. For a release that is newer than the catalog, this is the newest entry."""
+        return self.catalog.releases.get(self.name) or self.catalog.newest(amd=self.amd is not None)
+
+    @property
+    def is_newer_than_catalog(self) -> bool:
+        return self.name not in self.catalog.releases
+
+    @property
     def lint_only(self) -> bool:
         return (self.amd or self.series).lint_only
 
@@ -117,18 +133,54 @@ class Release:
         order = self.catalog.release_order
 
         def distance(bound: str) -> int | None:
-            own = self.series if self.catalog.releases[bound].amd is None else self.amd
-            return None if own is None else order[own.name] - order[bound]
+            is_amd = self.catalog.releases[bound].amd is not None
+            own = self.amd if is_amd else self.series
+            if own is None:
+                return None
+            name = own.name if own.name in order else self.catalog.newest(amd=is_amd).name
+            return order[name] - order[bound]
 
         after = distance(since) if since else 0
         before = distance(until) if until else 0
         return after is not None and before is not None and after >= 0 >= before
 
 
-def find_release(text: str, catalog: Catalog) -> Release:
+def series_of_core_layer(name: str, catalog: Catalog) -> Release | None:
+    """The series that a real layer states, so the name is no typo. None if it is older than the catalog."""
+    if name in catalog.releases:
+        return catalog.releases[name]
+    newest = catalog.newest(amd=False).series
+    if name in newest.older_series or not re.fullmatch(r"[a-z][a-z0-9-]*", name):
+        return None
+    return Release(newest.model_copy(update={"name": name}), None, catalog)
+
+
+def newer_amd_release(version: str, catalog: Catalog, base: Release | None = None) -> Release | None:
+    """An AMD release after the catalog's newest, on the series of `base` if that is known."""
+    newest = catalog.newest(amd=True)
+    # AMD makes two releases a year, and now and then an update of one.
+    if not re.fullmatch(r"20\d\d\.[12](\.\d)?", version) or version_key(version) <= version_key(newest.name):
+        return None
+    assert newest.amd
+    amd = newest.amd.model_copy(update={"name": version, "calls_itself": ()})
+    return Release((base or newest).series, amd, catalog)
+
+
+def version_key(name: str) -> tuple[int, ...]:
+    """Sorts AMD releases. A series has no number, and stays in the order of the files."""
+    return tuple(map(int, re.findall(r"\d{1,9}", name))) if name[:1].isdigit() else ()
+
+
+def find_release(text: str, catalog: Catalog, *, allow_newer: bool = True) -> Release:
     """However it was spelt: `Kirkstone`, `v2022.2`, `2022_2`."""
     name = text.strip().lower().replace("_", ".")
-    if found := catalog.releases.get(name) or catalog.releases.get(name.removeprefix("v")):
+    found = catalog.releases.get(name) or catalog.releases.get(name.removeprefix("v"))
+    if not found and allow_newer:
+        if name in (*catalog.newest(amd=False).series.announced_series, *catalog.series_in_use):
+            found = series_of_core_layer(name, catalog)
+        else:
+            found = newer_amd_release(name.removeprefix("v"), catalog)
+    if found:
         return found
     supported = [release.name for release in catalog.releases.values() if not release.lint_only]
     raise invalid(f"unknown release '{text}'", suggest(text, supported))
@@ -141,7 +193,12 @@ def catalog_of(info: ValidationInfo) -> Catalog:
     return catalog
 
 
-ReleaseName = Annotated[str, AfterValidator(lambda text, info: catalog_of(info).release(text).name)]
+ReleaseName = Annotated[
+    str, AfterValidator(lambda text, info: find_release(text, catalog_of(info), allow_newer=False).name)
+]
+"""A release that has an entry in the catalog."""
+AnyReleaseName = Annotated[str, AfterValidator(lambda text, info: catalog_of(info).release(text).name)]
+"""It may also be newer than the catalog."""
 
 
 class When(Section):

@@ -13,6 +13,8 @@
   defers_packagegroup: false
   setuptools: setup.py
   multiconfig_recipes: false
+  cve_check: {"INHERIT:append": cve-check}
+  older_series: [rocko, sumo]
 - name: warrior
 - name: zeus
   lint_only: false
@@ -57,3 +59,16 @@
 - name: wrynose
   wks_directory: files/wic
   wic_script: false
+  announced_series: [blacksail]
+  # The effect of the core layer's fragment core/yocto/sbom-cve-check. OE_FRAGMENTS itself is of no use to a
+  # variant, because bitbake.conf reads the fragments before the multiconfig's file.
+  cve_check:
+    "INHERIT:append": create-spdx
+    "IMAGE_CLASSES:append": sbom-cve-check
+    SPDX_INCLUDE_VEX: all
+    "SPDX_INCLUDE_COMPILED_SOURCES:pn-linux-yocto": "1"
+    # Use today's CVE databases. AUTOREV stops an offline parse, so there the value is empty and the fetcher
+    # falls back to the recipe's SRCREV.
+    "SRCREV_default:pn-sbom-cve-check-update-nvd-native": &latest
+      "${@'' if bb.utils.to_boolean(d.getVar('BB_NO_NETWORK')) else d.getVar('AUTOREV')}"
+    "SRCREV_default:pn-sbom-cve-check-update-cvelist-native": *latest

@@ -38,7 +38,7 @@ def command(board: str | None, release: str | None, flow: FlowName | None) -> No
     rows = (
         (each.name, each.file.title, _span(each), _flows(each))
         for each in catalog.boards
-        if (not wanted or wanted in each.releases) and (not flow or flow in [its.name for its in each.flows])
+        if (not wanted or wanted.known in each.releases) and (not flow or flow in [its.name for its in each.flows])
     )
     print_table(("Board", "What it is", "Releases", "Flows"), rows)
 

@@ -54,7 +54,7 @@ def for_emulator(
     # These only choose the board's BSP.
     for key in ("flow", "machine"):
         root = _with(root, (key,), None)
-    if manifest.release and (release := emulator.catalog.releases[manifest.release]) not in emulator.releases:
+    if manifest.release and (release := emulator.catalog.release(manifest.release)).known not in emulator.releases:
         series = replace(document.node_at("release"), value=release.series.name)
         root = _with(root, ("release",), None if has_project else series)
     return replace(document, root=root), findings

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from layergen.catalog.boards import Board, Facts
-from layergen.catalog.releases import Release
+from layergen.catalog.releases import Release, newer_amd_release, series_of_core_layer
 from layergen.diagnostics import BadInput
 from layergen.flows import FLOWS, Flow, FlowName
 from layergen.project import Project
@@ -83,7 +83,7 @@ def choose_release(board: Board, flow: Flow, wanted: Release | None, project: Pr
         raise Mismatch("flow", f"no release of {board.name} has {flow.title}")
     if project and project.version.text:
         return _release_of_project(board, supported, wanted, project)
-    if wanted and wanted not in supported:
+    if wanted and wanted.known not in supported:
         on_series = [release for release in board.catalog.amd_releases([wanted.name]) if release in supported]
         raise Mismatch(
             "release",
@@ -99,20 +99,21 @@ def choose_release(board: Board, flow: Flow, wanted: Release | None, project: Pr
 def _release_of_project(board: Board, supported: list[Release], wanted: Release | None, project: Project) -> Release:
     version = project.version
     stated = f"{version.text} ({version.location})"
-    fitting = [release for release in version.candidates if release in supported]
+    fitting = [release for release in version.candidates if release.known in supported]
+    if wanted and wanted.amd and wanted.known in supported and (newer := _on_series_of_project(wanted, project)):
+        return newer
     if not fitting:
         old = version.candidates and all(release.lint_only for release in version.candidates)
         reason = "older than layergen's catalog" if old else f"not a release that layergen knows for {board.name}"
         raise BadInput(f"the project is {stated}, which is {reason}", f"{board.name} has: {_names(supported)}")
-    if wanted and wanted not in fitting:
+    if wanted and wanted.name not in (release.name for release in fitting):
         raise Mismatch(
             "release",
             f"the release is {wanted.name}, but the project is {stated}",
             f"layergen never upgrades a project: leave 'release' out, or pass --release {fitting[-1].name}",
         )
-    if wanted:
-        return wanted
-    fitting = [release for release in fitting if release.name == version.text] or fitting
+    name = wanted.name if wanted else version.text
+    fitting = [release for release in fitting if release.name == name] or fitting
     if len(fitting) > 1:
         guess = f"; its host name suggests {version.guess}" if version.guess else ""
         raise BadInput(
@@ -120,6 +121,14 @@ def _release_of_project(board: Board, supported: list[Release], wanted: Release 
             f"pass --release, or set 'release', with one of {_names(fitting)}{guess}",
         )
     return fitting[0]
+
+
+def _on_series_of_project(wanted: Release, project: Project) -> Release | None:
+    """An AMD release that is newer than the catalog fits a project that states only a recent enough series."""
+    series = series_of_core_layer(project.version.text, wanted.catalog)
+    if series is None or series.amd or not series.within(wanted.series.name, None):
+        return None
+    return newer_amd_release(wanted.name, wanted.catalog, series)
 
 
 def choose_machine(board: Board, facts: Facts, wanted: str | None, project: Project | None) -> str:

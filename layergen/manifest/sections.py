@@ -15,7 +15,7 @@ from pydantic import (
 )
 
 from layergen.catalog.licenses import CLOSED
-from layergen.catalog.releases import ReleaseName
+from layergen.catalog.releases import AnyReleaseName
 from layergen.diagnostics import suggest
 from layergen.document import Many, OnUse, Section, about, invalid
 from layergen.flows import FlowName
@@ -185,7 +185,7 @@ class Manifest(Configuration, Includes):
     version: Annotated[int, Field(ge=FORMAT, le=FORMAT)] = about("The manifest's format.", ...)
     name: Name = about("Names packagegroup-NAME, the conf fragment and the record.", ...)
     board: BoardName = about("A board or family of the catalog, or the path of a board file.", ...)
-    release: ReleaseName | None = about("An AMD release or a Yocto series. Default: the project's.")
+    release: AnyReleaseName | None = about("An AMD release or a Yocto series. Default: the project's.")
     flow: Annotated[FlowName, Folded] | None = about("Default: the project's.")
     catalog: Many[Directory] = about("Directories with more boards, bundles and releases.", ())
     description: str | None = about("One line on what the image is for.")

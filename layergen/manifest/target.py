@@ -116,8 +116,10 @@ class Target:
 
 def resolve(document: Document, choices: Choices, project: Project | None = None) -> Target:
     catalog = Catalog([*choices.catalog, *catalog_paths(document)])
+    if project:
+        project = project.with_catalog(catalog)
+        catalog.series_in_use.update(release.series.name for release in project.version.candidates)
     manifest = document.validate(Manifest, catalog=catalog)
-    project = project and project.with_catalog(catalog)
     board = _board(manifest, choices)
     if not board.file.is_emulator or manifest.board.file.is_emulator:
         return replace(_with_variants(manifest, document, choices, project), choices=choices)
@@ -207,6 +209,10 @@ def _board_findings(target: Target, *, has_release: bool) -> Iterator[Finding]:
     if not has_release and not target.project:
         message = f"no release is given, so this is for {release.name}, the default of {board.name}"
         yield Finding(place, "note", notices.DEFAULT_RELEASE, message, "set 'release'")
+    if release.is_newer_than_catalog:
+        message = f"{release.name} is newer than this version of layergen, and is treated as {release.known.name}"
+        hint = "upgrade layergen, or add the release to a catalog directory"
+        yield Finding(target.at("release"), "warning", notices.UNVERIFIED, message, hint)
     if target.project and (message := fit.device_tree_warning(board, target.project)):
         yield Finding(place, "warning", notices.FIT, message, "check that this is the right project")
     if target.facts.unverified:

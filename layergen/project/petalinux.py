@@ -11,6 +11,7 @@ from pathlib import Path
 
 from layergen.bitbake.syntax import lines_of
 from layergen.bitbake.variables import Variables
+from layergen.catalog.releases import Release, newer_amd_release, series_of_core_layer
 from layergen.conf_files import BBLAYERS_CONF, MENU_FILES, PETALINUX_CONF, PLACES, SYSTEM_CONFIG, USER_ROOTFSCONFIG
 from layergen.diagnostics import Location
 from layergen.flows import PETALINUX, Flow
@@ -77,12 +78,18 @@ class PetaLinuxProject(Project):
             for number, line in enumerate(lines_of(path), 1):
                 if stated := re.match(r"\W*PETALINUX_VER\s*=\W*(\d{4}\.\d+(?:\.\d+)?)", line):
                     fitting = tuple(release for release in self.catalog.amd_releases() if release.answers_to(stated[1]))
-                    return Version(stated[1], Location(path, number), fitting)
+                    return Version(stated[1], Location(path, number), fitting or self._newer_release(stated[1]))
         series = self.meta_user.series
         candidates = tuple(self.catalog.amd_releases(series))
         labels = re.sub(r"[-_]", ".", f"{self.option('SUBSYSTEM_PRODUCT')} {self.option('SUBSYSTEM_HOSTNAME')}")
         guess = next((release.name for release in reversed(candidates) if release.name in labels), "")
         return Version(" ".join(series), Location(self.meta_user.conf), candidates, guess)
+
+    def _newer_release(self, version: str) -> tuple[Release, ...]:
+        series = self.meta_user.series
+        base = series_of_core_layer(series[-1], self.catalog) if series else None
+        newer = newer_amd_release(version, self.catalog, base)
+        return (newer,) if newer else ()
 
     @cached_property
     def machine(self) -> Machine | None:

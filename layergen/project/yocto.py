@@ -10,6 +10,7 @@ from pathlib import Path
 
 from layergen import kas
 from layergen.bitbake.variables import Variables, is_literal
+from layergen.catalog.releases import newer_amd_release, series_of_core_layer
 from layergen.conf_files import BBLAYERS_CONF, BUILD_CONF_FILES, LOCAL_CONF, PLACES
 from layergen.diagnostics import Location
 from layergen.flows import EDF, YOCTO, Flow
@@ -111,13 +112,16 @@ class YoctoBuild(Project):
         series = core.variables.words("LAYERSERIES_CORENAMES")[-1:] if core else []
         if core is None or not series:
             return Version("", Location(self.shared_file(BBLAYERS_CONF)))
-        plain = tuple(self.catalog.releases[name] for name in series if name in self.catalog.releases)
+        base = series_of_core_layer(series[0], self.catalog)
+        plain = (base,) if base else ()
         for layer in self.layers:
             if setting := layer.variables.deciding("XILINX_RELEASE_VERSION"):
                 setting = self.configuration().deciding("XILINX_RELEASE_VERSION") or setting
                 stated = setting.statement.value.removeprefix("v")
                 if fitting := [release for release in self.catalog.amd_releases(series) if release.answers_to(stated)]:
                     return Version(stated, setting.location, (*fitting, *plain))
+                if base and (newer := newer_amd_release(stated, self.catalog, base)):
+                    return Version(stated, setting.location, (newer, base))
         return Version(series[0], Location(core.conf), (*self.catalog.amd_releases(series), *plain))
 
     @cached_property

@@ -5,15 +5,20 @@ from __future__ import annotations
 from layergen import notices
 from layergen.catalog.history import replacement
 from layergen.manifest.target import Target
-from layergen.render.assignment import operation
+from layergen.render.assignment import Assignment, operation
 from layergen.render.layer import Layer
+
+_COMMENT = "What 'layergen report' reads"
 
 
 def render(target: Target, layer: Layer) -> None:
-    for key, bbclass in (("sbom", "create-spdx"), ("cve", "cve-check")):
-        origin = target.at("image", key)
-        if not getattr(target.manifest.image, key):
-            continue
-        if replacement(target.catalog.history.classes, bbclass, target.release) is not None:
-            layer.reject(notices.MANIFEST_UNSUPPORTED, origin, f"{target.release.name} has no class {bbclass}")
-        layer.configure("What 'layergen report' reads", operation("INHERIT", "append", bbclass), origin)
+    if target.manifest.image.sbom:
+        origin = target.at("image", "sbom")
+        if replacement(target.catalog.history.classes, "create-spdx", target.release) is not None:
+            layer.reject(notices.MANIFEST_UNSUPPORTED, origin, f"{target.release.name} has no class create-spdx")
+        layer.configure(_COMMENT, operation("INHERIT", "append", "create-spdx"), origin)
+    if target.manifest.image.cve:
+        for name, value in target.release.series.cve_check.items():
+            variable = name.removesuffix(":append")
+            setting = Assignment(name, value) if variable == name else operation(variable, "append", value)
+            layer.configure(_COMMENT, setting, target.at("image", "cve"))

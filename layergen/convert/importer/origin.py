@@ -68,7 +68,7 @@ def find_origin(path: Path, choices: Choices, *, moves: bool = False) -> Origin:
     wanted = release_named(choices.release, catalog) if choices.release else None
     version = project.version if project else _version_of_layer(layer, board)
     made_for, is_certain = _made_for(version, board, flow, wanted)
-    if moves and not wanted and not (is_certain and made_for in board.releases_under(flow)):
+    if moves and not wanted and not (is_certain and made_for.known in board.releases_under(flow)):
         wanted = board.releases_under(flow)[-1]
     release = fit.choose_release(board, flow, wanted or _nearest_supported(made_for, board, flow), None)
     if not is_certain:
@@ -88,7 +88,9 @@ def _guess(place: Location, message: str, key: str) -> Finding:
 
 def _made_for(version: Version, board: Board, flow: Flow, wanted: Release | None) -> tuple[Release, bool]:
     """The likeliest release, and whether it is more than a guess."""
-    possible = [release for release in version.candidates if release in board.releases] or list(version.candidates)
+    possible = [release for release in version.candidates if release.known in board.releases] or list(
+        version.candidates
+    )
     default = board.default_release(flow)
     names = (wanted and wanted.name, version.text, version.guess, default.name)
     likely = (release for name in names for release in possible if release.name == name)
@@ -125,7 +127,9 @@ def _version_of_layer(layer: DiskLayer, board: Board) -> Version:
 
 def _nearest_supported(release: Release, board: Board, flow: Flow) -> Release:
     supported = board.releases_under(flow)
-    return next((each for each in supported if each.within(release.name, None)), board.default_release(flow))
+    if release.known in supported:
+        return release
+    return next((each for each in supported if each.within(release.known.name, None)), board.default_release(flow))
 
 
 def read_conf(path: Path) -> Parsed:

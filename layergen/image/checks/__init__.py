@@ -39,7 +39,7 @@ def inspect_image(
         qemuboot=_if_built(outputs.qemuboot),
         package_list=outputs.package_list,
         pkgdata=list(outputs.pkgdata),
-        cves=outputs.deployed(".json", ".cve"),
+        cves=outputs.deployed(".sbom-cve-check.yocto.json", ".json", ".cve"),
         variables=outputs.deployed(".testdata.json"),
         sbom=outputs.deployed(".spdx.json", ".spdx.tar.zst"),
         init_system=init_system,
