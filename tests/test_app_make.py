@@ -101,7 +101,7 @@ def test_a_makefiles_own_cflags_leave_no_build_path_in_the_program(makefile):
         "LDFLAGS": "-Wl,-O1",
         "DEBUG_PREFIX_MAP": "-ffile-prefix-map=${S}=/usr/src/a",
     }
-    arguments = recipe("a", S=str(SOURCE.absolute()), **flags).getVar("EXTRA_OEMAKE")
+    arguments = recipe("a", S=str(SOURCE.absolute()), CXX="g++", AR="ar", **flags).getVar("EXTRA_OEMAKE")
     subprocess.run(f"make {arguments}", shell=True, cwd=SOURCE, check=True)
     program = (SOURCE / "a").read_bytes()
     assert b"/usr/src/a" in program and os.getcwdb() not in program
