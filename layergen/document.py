@@ -6,9 +6,10 @@ The model that receives a value decides what it means.
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
@@ -72,8 +73,8 @@ class _UnknownKey:
     section: type[Section]
 
     def hint(self, key: str) -> str:
-        for name, field in self.section.model_fields.items():
-            inner = field.annotation
+        for name, info in self.section.model_fields.items():
+            inner = info.annotation
             if isinstance(inner, type(Section)) and issubclass(inner, Section) and key in inner.key_names():
                 return f"put it under '{name}'"
         return suggest(key, self.section.key_names())
@@ -86,7 +87,7 @@ class Section(BaseModel):
 
     @classmethod
     def key_names(cls) -> tuple[str, ...]:
-        return tuple(field.alias or name for name, field in cls.model_fields.items())
+        return tuple(info.alias or name for name, info in cls.model_fields.items())
 
     @model_validator(mode="before")
     @classmethod
@@ -137,6 +138,14 @@ class IncludedText(str):
     directory: Path
 
 
+class AfterComma(str):
+    """An item of a `[...]` list that is probably the rest of the previous one, as in `[console=ttyS0,115200]`."""
+
+
+class _IncludedAfterComma(IncludedText, AfterComma):
+    pass
+
+
 @dataclass(frozen=True)
 class Node:
     value: str | list[Node] | dict[str, Node] | None
@@ -150,7 +159,7 @@ class Node:
         if isinstance(self.value, list):
             return [node.plain() for node in self.value if node.value is not None]
         if self.file and self.value is not None:
-            text = IncludedText(self.value)
+            text = (_IncludedAfterComma if isinstance(self.value, AfterComma) else IncludedText)(self.value)
             text.directory = self.file.parent
             return text
         return self.value
@@ -261,9 +270,9 @@ def read_document(path: Path, *, is_included: bool = False, is_built_in: bool = 
         causes = (hint for mark, hint in _PASTED.items() if mark.encode() in nearby)
         hint = next(causes, "check the indentation; quote text that holds ': '")
         raise _unreadable(path, line, f"invalid YAML: {error.problem}{began}", hint) from None
-    faults: list[Finding] = []
-    root = Node(None, 1) if composed is None else _convert(composed, path, path if is_included else None, faults)
-    return Document(path, root, tuple(faults))
+    converter = _Converter(path, path if is_included else None, set() if is_built_in else _bare_words(data))
+    root = Node(None, 1) if composed is None else converter.convert(composed)
+    return Document(path, root, tuple(converter.faults))
 
 
 def _unreadable(path: Path, line: int, message: str, hint: str = "") -> BadInput:
@@ -300,38 +309,82 @@ def _check_limits(path: Path, events: Iterator[Any]) -> None:
             raise _unreadable(path, line, "its aliases expand to more than the limit of 2 MiB")
 
 
-def _convert(source: yaml.Node, path: Path, file: Path | None, faults: list[Finding]) -> Node:
-    line = source.start_mark.line + 1
+def _bare_words(data: bytes) -> set[int]:
+    """Where the words in `{...}` and `[...]` start that no colon follows. The parser reads `{a}` like `{a: }`."""
+    starts = set()
+    for before, token in itertools.pairwise(yaml.scan(data, _Loader)):
+        if isinstance(before, yaml.FlowMappingStartToken | yaml.FlowEntryToken) and isinstance(token, yaml.ScalarToken):
+            starts.add(token.start_mark.index)
+    return starts
 
-    def fault(at: int, message: str, hint: str = "") -> None:
-        faults.append(Finding(Location(path, at), "error", notices.MANIFEST_SYNTAX, message, hint))
 
-    if not _STANDARD_TAG.fullmatch(source.tag):
-        hint = (
-            "name the file under the top-level key 'include'" if "include" in source.tag else "put the value in quotes"
-        )
-        fault(line, "a value that starts with '!' is a YAML tag, and layergen knows none", hint)
-    if isinstance(source, yaml.ScalarNode):
+@dataclass
+class _Converter:
+    """From YAML's nodes to ours."""
+
+    path: Path
+    included_file: Path | None
+    bare_words: set[int]
+    faults: list[Finding] = field(default_factory=list)
+
+    def convert(self, source: yaml.Node) -> Node:
+        line = source.start_mark.line + 1
+        if not _STANDARD_TAG.fullmatch(source.tag):
+            is_include = "include" in source.tag
+            hint = "name the file under the top-level key 'include'" if is_include else "put the value in quotes"
+            self._fault(line, "a value that starts with '!' is a YAML tag, and layergen knows none", hint)
+        if isinstance(source, yaml.SequenceNode):
+            return Node(self._items(source), line, self.included_file)
+        if isinstance(source, yaml.MappingNode):
+            return Node(self._entries(source), line, self.included_file)
         if _CONTROL_CHARACTER.search(source.value):
-            fault(line, f"{source.value!r} holds a control character", "use single quotes around backslashes")
-        return Node(None if not source.style and source.value in _NULLS else source.value, line, file)
-    if isinstance(source, yaml.SequenceNode):
-        return Node([_convert(item, path, file, faults) for item in source.value], line, file)
-    entries: dict[str, Node] = {}
-    merged: dict[str, Node] = {}
-    for key, value in source.value:
-        node = Node(_convert(value, path, file, faults).value, key.start_mark.line + 1, file)
-        if not isinstance(key, yaml.ScalarNode):
-            fault(node.line, "a key must be plain text", "put text that starts with '{' or '[' in quotes")
-        elif key.value == "<<":
-            for base in node.value if isinstance(node.value, list) else [node]:
-                if isinstance(base.value, dict):
-                    merged = base.value | merged
-                else:
-                    fault(node.line, "'<<' can only merge maps")
-        elif key.value in entries:
-            first = entries[key.value].line
-            fault(node.line, f"the key '{key.value}' is given twice", f"merge it with the one on line {first}")
-        else:
-            entries[key.value] = node
-    return Node(merged | entries, line, file)
+            self._fault(line, f"{source.value!r} holds a control character", "use single quotes around backslashes")
+        return Node(None if _is_plain(source) and source.value in _NULLS else source.value, line, self.included_file)
+
+    def _items(self, source: yaml.SequenceNode) -> list[Node]:
+        """In a list, `null` and `~` are words like any other. Only an empty item has no value."""
+        items, cut = [], _cut_items(source)
+        for item in source.value:
+            node = self.convert(item)
+            if _is_plain(item) and item.value:
+                node = replace(node, value=AfterComma(item.value) if item in cut else item.value)
+            items.append(node)
+        return items
+
+    def _entries(self, source: yaml.MappingNode) -> dict[str, Node]:
+        entries: dict[str, Node] = {}
+        merged: dict[str, Node] = {}
+        for key, value in source.value:
+            node = Node(self.convert(value).value, key.start_mark.line + 1, self.included_file)
+            if not isinstance(key, yaml.ScalarNode):
+                self._fault(node.line, "a key must be plain text", "put text that starts with '{' or '[' in quotes")
+            elif key.start_mark.index in self.bare_words:
+                message = f"YAML reads '{key.value}' as a key without a value: inside {{...}}, a comma ends a value"
+                self._fault(node.line, message, "put a value that contains a comma in quotes; write ': ' after a key")
+            elif key.value == "<<":
+                for base in node.value if isinstance(node.value, list) else [node]:
+                    if isinstance(base.value, dict):
+                        merged = base.value | merged
+                    else:
+                        self._fault(node.line, "'<<' can only merge maps")
+            elif key.value in entries:
+                hint = f"merge it with the one on line {entries[key.value].line}"
+                self._fault(node.line, f"the key '{key.value}' is given twice", hint)
+            else:
+                entries[key.value] = node
+        return merged | entries
+
+    def _fault(self, line: int, message: str, hint: str = "") -> None:
+        self.faults.append(Finding(Location(self.path, line), "error", notices.MANIFEST_SYNTAX, message, hint))
+
+
+def _is_plain(node: yaml.Node) -> bool:
+    return isinstance(node, yaml.ScalarNode) and not node.style
+
+
+def _cut_items(source: yaml.SequenceNode) -> set[yaml.Node]:
+    """Those with no space after their comma, in a list that has one elsewhere or after an item like `name=value`."""
+    pairs = list(itertools.pairwise(source.value)) if source.flow_style else []
+    tight = [(before, item) for before, item in pairs if item.start_mark.index == before.end_mark.index + 1]
+    has_spaces = len(tight) < len(pairs)
+    return {item for before, item in tight if _is_plain(before) and (has_spaces or "=" in before.value)}

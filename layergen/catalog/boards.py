@@ -133,6 +133,8 @@ class Facts(Section):
     """Where there is no such variable: the boot scripts that set them, as a file pattern for each recipe."""
     cmdline_escapes: str = ""
     """The characters that need a backslash there."""
+    cmdline_in_script: bool = False
+    """Whether the variable's value becomes part of a command in U-Boot's script."""
     has_extra_bootargs: bool = False
     """Whether PetaLinux's menu has a place for them."""
     cuda: bool = False

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -14,12 +15,20 @@ Symbol = Annotated[
     str, matching(r"\w[-\w.+]*", "a Kconfig symbol"), AfterValidator(lambda name: name.removeprefix("CONFIG_"))
 ]
 Symbols = dict[Symbol, Annotated[Value, AfterValidator(lambda text: " ".join(text.splitlines()))]]
-# These pass through sed, U-Boot's shell and BitBake on their way to the kernel.
-BootArguments = Annotated[
-    Value,
-    AfterValidator(lambda text: " ".join(text.split())),
-    matching(r"[-\w .,:=/@+%\[\]]*", "plain kernel arguments"),
-]
+
+
+def _kernel_arguments(text: str) -> str:
+    """They pass through BitBake, a shell, sed and the boot loader's shell, and vendors quote them for none of these."""
+    text = " ".join(text.split())
+    if character := re.search(r"[^-\w .,:=/@+%\[\]();!*?^~]", text, re.ASCII):
+        raise invalid(
+            f"the character {character[0]!r} would not reach the kernel through the BSP's boot scripts",
+            "build this argument into the kernel, or set it in a boot script of your own",
+        )
+    return text
+
+
+BootArguments = Annotated[Value, AfterValidator(_kernel_arguments)]
 
 
 class Bootloader(Section):

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import shlex
 from dataclasses import replace
 from typing import Annotated, Any, get_args, get_origin
 
 from layergen.document import Node, Section
+from layergen.manifest.arguments import split_arguments
 from layergen.manifest.values import Merge
 
 
@@ -55,5 +55,5 @@ def _items(node: Node, rule: Merge | None) -> list[Node]:
     if isinstance(node.value, list):
         return node.value
     if isinstance(node.value, str) and rule is Merge.ARGUMENTS:
-        return [replace(node, value=word) for word in shlex.split(node.value)]
+        return [replace(node, value=word) for word in split_arguments(node.value)]
     return [] if node.value is None else [node]

@@ -5,12 +5,21 @@ from __future__ import annotations
 import os
 import posixpath
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, PlainValidator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    PlainValidator,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+    model_validator,
+)
 
 from layergen.document import Many, Section, about, invalid
+from layergen.manifest.arguments import words_as_typed
 from layergen.manifest.license import LicenseOrId
 from layergen.manifest.values import (
     AccountName,
@@ -130,8 +139,28 @@ def _policy(given: Any) -> Any:
     return {"true": "always", "yes": "always", "false": "no", "never": "no"}.get(str(given).lower(), given)
 
 
+def _without_script(command: Sequence[str]) -> list[str]:
+    return [word for index, word in enumerate(command) if not _SHELL_CALL.search(" ".join(command[:index]))]
+
+
+def _without_shell_syntax(given: Any, validate: ValidatorFunctionWrapHandler) -> Any:
+    """In a command line, quotes make an operator an argument. In a list, ';' is one, as `find -exec` needs."""
+    command = validate(given)
+    words = words_as_typed(given) if isinstance(given, str) else [word for word in command if word != ";"]
+    for word in _without_script(words):
+        if _SHELL_OPERATOR.match(word):
+            raise invalid(
+                f"no shell reads the command, so '{word}' would be an argument",
+                f"write sh -c '...'; if it is meant as an argument, write the command as one line: PROGRAM '{word}'",
+            )
+    return command
+
+
+Command = Annotated[Arguments, WrapValidator(_without_shell_syntax), Merge.WHOLE]
+
+
 class Service(Section):
-    command: Annotated[Arguments, Merge.WHOLE] = about("The program and its arguments. No shell reads it.", ())
+    command: Command = about("The program and its arguments. No shell reads it.", ())
     user: Annotated[str, matching(r"[a-z_][-a-z0-9_]{0,31}", "a user's name")] = about("Made if need be.", "root")
     restart: Annotated[
         Literal["no", "on-failure", "always"], BeforeValidator(_policy, json_schema_input_type=str | bool)
@@ -152,16 +181,12 @@ class Service(Section):
             raise invalid("a service needs a 'command' or a 'unit'")
         if self.command and not re.fullmatch(r"/.*[^/]|\w[-\w.+]*", self.command[0]):
             raise invalid(f"{self.command[0]!r} is neither an absolute path nor the name of a program")
-        if operator := next(filter(_SHELL_OPERATOR.match, self.literal_words), None):
-            raise invalid(f"no shell reads the command, so '{operator}' would be an argument", "write sh -c '...'")
         return self
 
     @property
     def literal_words(self) -> list[str]:
         """The command, less any script that it hands to a shell."""
-        return [
-            word for index, word in enumerate(self.command) if not _SHELL_CALL.search(" ".join(self.command[:index]))
-        ]
+        return _without_script(self.command)
 
 
 class TargetFile(Section):

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import enum
+import itertools
+import math
 import os
 import re
-import shlex
 import unicodedata
 from collections.abc import Callable
 from pathlib import Path
@@ -17,7 +18,8 @@ from pydantic_core import core_schema
 from layergen.catalog.boards import Board
 from layergen.catalog.releases import catalog_of
 from layergen.diagnostics import closest, suggest
-from layergen.document import IncludedText, invalid
+from layergen.document import AfterComma, IncludedText, invalid
+from layergen.manifest.arguments import split_arguments
 
 MAX_NAME = 100
 
@@ -83,11 +85,26 @@ def _folded(given: Any) -> Any:
 
 
 def _words(given: Any) -> Any:
-    text = _value(given)
+    text = _joined(given)
     return re.findall(r"[^\s,]+", text) if isinstance(text, str) else given
 
 
+def _uncut(given: Any) -> Any:
+    """For lists whose items may contain commas."""
+    for before, item in itertools.pairwise(given if isinstance(given, list) else ()):
+        if isinstance(item, AfterComma):
+            raise invalid(
+                f"YAML splits '{before},{item}' at the comma",
+                "put it in quotes; for two items, add a space after the comma",
+            )
+    return given
+
+
 def _value(given: Any) -> Any:
+    return _joined(_uncut(given))
+
+
+def _joined(given: Any) -> Any:
     if isinstance(given, list) and all(isinstance(item, str) for item in given):
         return " ".join(given)
     return "" if given is None else given
@@ -152,10 +169,7 @@ def _mirror_url(text: Any, info: ValidationInfo) -> str:
 
 
 def _arguments(given: Any) -> Any:
-    try:
-        return shlex.split(given) if isinstance(given, str) else given
-    except ValueError as error:
-        raise invalid(f"cannot be split into arguments: {error}") from None
+    return split_arguments(given) if isinstance(given, str) else _uncut(given)
 
 
 def shorthand(key: str, section: type) -> BeforeValidator:
@@ -172,10 +186,12 @@ def _one_line(text: str) -> str:
 
 
 def _mebibytes(given: Any) -> int:
-    size = re.fullmatch(r"(\d{1,7}(?:\.\d+)?) *([MG]?)(?:i?B)?", str(given).strip(), re.IGNORECASE | re.ASCII)
-    if not size or (mebibytes := int(float(size[1]) * (1024 if size[2].upper() == "G" else 1))) < 1:
+    size = re.fullmatch(r"(\d{1,7}(?:\.\d+)?) *(?:([MG])(?:i?B)?)?", str(given).strip(), re.IGNORECASE | re.ASCII)
+    if size and not size[2]:
+        raise invalid(f"the size {size[1]} has no unit", f"write {size[1]}M or {size[1]}G")
+    if not size or (mebibytes := float(size[1]) * (1024 if size[2].upper() == "G" else 1)) < 1:
         raise invalid(f"{given!r} is not a size", "write it like 512M or 4G")
-    return mebibytes
+    return math.ceil(mebibytes)
 
 
 Folded = BeforeValidator(_folded)

@@ -13,7 +13,11 @@ from layergen.diagnostics import Location
 # The symbols whose value is a list of kernel arguments, which the user and the manifest both add to.
 COMMAND_LINES = ("SUBSYSTEM_EXTRA_BOOTARGS", "SUBSYSTEM_USER_CMDLINE")
 _ENTRY = re.compile(r"\s*(?:CONFIG_(?P<symbol>[^\s=]+)\s*(?:=(?P<value>.*))?|# CONFIG_(?P<off>\S+) is not set)")
-_SWITCHES = {**dict.fromkeys(("y", "yes", "true", "on"), "y"), **dict.fromkeys(("n", "no", "false", "off"), "n")}
+_SWITCHES = {
+    **dict.fromkeys(("y", "yes", "true", "on"), "y"),
+    "m": "m",
+    **dict.fromkeys(("n", "no", "false", "off"), "n"),
+}
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from layergen.render.assignment import operation
 from layergen.render.flows import flow_of
 from layergen.render.handover import not_in_project
 from layergen.render.inputs import fragment_file, patch_file
+from layergen.render.kernel_arguments import for_boot_script
 from layergen.render.layer import File, Layer
 from layergen.render.template import fill, header
 
@@ -51,7 +52,7 @@ def _add_kernel_arguments(target: Target, layer: Layer) -> None:
         flow_of(target).add_kernel_arguments(layer)
     for recipe, scripts in target.facts.cmdline_scripts.items():
         values = {"switch": switch_on(target, layer, origin), "scripts": scripts, "arguments": arguments}
-        text = fill(f"{RECIPES}/appends/boot-script.bbappend", target, **values)
+        text = fill(f"{RECIPES}/appends/boot-script.bbappend", target, quoted=for_boot_script(arguments), **values)
         layer.add(f"{RECIPES}/{target.name}-cmdline/{recipe}_%.bbappend", File(text, origin))
 
 

@@ -6,9 +6,18 @@ from layergen import notices
 from layergen.manifest.target import Target
 from layergen.project import Project
 from layergen.render.assignment import Assignment, forced, operation
+from layergen.render.conf_values import check_commas, check_recursion, without_commas
 from layergen.render.layer import Layer
 
 RAW = "As written in the manifest"
+# The initramfs recipes of poky, meta-xilinx, meta-tegra and meta-arago have their own values for these.
+_OF_THE_ROOTFS = (
+    "IMAGE_INSTALL IMAGE_FEATURES IMAGE_LINGUAS PACKAGE_INSTALL PACKAGE_EXCLUDE ROOTFS_BOOTSTRAP_INSTALL"
+    " ROOTFS_POSTPROCESS_COMMAND IMAGE_ROOTFS_SIZE IMAGE_ROOTFS_EXTRA_SPACE IMAGE_OVERHEAD_FACTOR"
+).split()
+_OF_THE_IMAGE_FILE = (
+    "IMAGE_FSTYPES IMAGE_BASENAME IMAGE_NAME_SUFFIX IMAGE_PREPROCESS_COMMAND IMAGE_POSTPROCESS_COMMAND"
+).split()
 
 
 def render(target: Target, layer: Layer) -> None:
@@ -22,14 +31,7 @@ def render(target: Target, layer: Layer) -> None:
     for name, value in target.facts.conf.items():
         if name not in conf.set:
             layer.configure("The board", forced(name, value), target.at("board"))
-    for name, value in conf.set.items():
-        comment = "Settings that must win over the machine's and the distro's, which are read later"
-        layer.configure(comment, forced(name, value), target.at("conf", "set", name))
-    for name, value in conf.default.items():
-        layer.configure("Defaults", Assignment(name, value, "?="), target.at("conf", "default", name))
-    for kind, changes in (("append", conf.append), ("remove", conf.remove)):
-        for name, value in changes.items():
-            layer.configure("Additions and removals", operation(name, kind, value), target.at("conf", kind, name))
+    _add_variables(target, layer)
     for key, prefix, choices in (("providers", "PROVIDER", conf.providers), ("versions", "VERSION", conf.versions)):
         for name, value in choices.items():
             text = forced(f"PREFERRED_{prefix}_{name}", value)
@@ -45,8 +47,34 @@ def render(target: Target, layer: Layer) -> None:
             )
     for line in conf.raw:
         layer.configure(RAW, line, target.at("conf", "raw", line))
+    layer.findings += check_recursion([line for lines in layer.conf.values() for line in lines])
     if target.project:
         _yield_to_fragments(target.project, layer)
+
+
+def _add_variables(target: Target, layer: Layer) -> None:
+    conf = target.manifest.conf
+    for name, value in conf.set.items():
+        comment = "Settings that must win over the machine's and the distro's, which are read later"
+        setting = forced(_for_the_image(name, target), without_commas(name, value))
+        layer.configure(comment, setting, target.at("conf", "set", name))
+    for name, value in conf.default.items():
+        setting = Assignment(name, without_commas(name, value), "?=")
+        layer.configure("Defaults", setting, target.at("conf", "default", name))
+    for kind, changes in (("append", conf.append), ("remove", conf.remove)):
+        for name, value in changes.items():
+            words, origin = without_commas(name, value), target.at("conf", kind, name)
+            layer.findings += check_commas(name, words, origin)
+            layer.configure("Additions and removals", operation(name, kind, words), origin)
+
+
+def _for_the_image(name: str, target: Target) -> str:
+    """A forced value beats every recipe's own, so a variable that describes one image is set for ours alone."""
+    variable, *overrides = name.split(":")
+    if variable not in _OF_THE_ROOTFS + _OF_THE_IMAGE_FILE or any(each.startswith("pn-") for each in overrides):
+        return name
+    image = target.rootfs_image if variable in _OF_THE_ROOTFS else target.image
+    return ":".join([variable, f"pn-{image}", *overrides])
 
 
 def _has_stronger_machine(project: Project | None) -> bool:

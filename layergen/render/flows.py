@@ -14,6 +14,7 @@ from layergen.project.base import FRAGMENTS
 from layergen.project.kconfig import config_line, rootfs_symbol
 from layergen.render import menus
 from layergen.render.assignment import Assignment, forced, operation
+from layergen.render.kernel_arguments import for_variable
 from layergen.render.layer import Layer, Line
 
 # PetaLinux's rootfs script gives entries with these words another meaning.
@@ -90,8 +91,7 @@ class YoctoRenderer(FlowRenderer):
                 hint,
             )
             return
-        escapes = {ord(character): f"\\{character}" for character in facts.cmdline_escapes}
-        setting = operation(facts.cmdline, "append", target.manifest.kernel.cmdline.translate(escapes))
+        setting = operation(facts.cmdline, "append", for_variable(target.manifest.kernel.cmdline, facts))
         layer.configure("The kernel's command line", setting, place)
 
     def set_hostname(self, name: str, layer: Layer) -> None:

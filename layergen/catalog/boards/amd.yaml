@@ -27,6 +27,7 @@ cases:
     cmdline: KERNEL_COMMAND_APPEND
     # The boot script's recipe puts it into a sed command with this delimiter.
     cmdline_escapes: ":"
+    cmdline_in_script: true
   - when: {flows: [petalinux]}
     images: [petalinux-image-minimal]
   - when: {flows: [edf]}
@@ -36,6 +37,7 @@ cases:
     firmware_flash: after writing the card, copy it to the card's first partition
     cmdline: ""
     cmdline_escapes: ""
+    cmdline_in_script: false
   - when: {flows: [edf], until: 2025.2}
     cmdline_scripts: {u-boot-edf-scr: "edf-linux-*boot.cmd"}
   - when: {flows: [edf], since: 2025.2}

@@ -17,6 +17,7 @@ cases:
   - when: {flows: [edf], until: 2025.2}
     cmdline: KERNEL_COMMAND_APPEND
     cmdline_escapes: ":"
+    cmdline_in_script: true
   - when: {flows: [edf], since: 2026.1}
     machine: amd-cortexa53-mali-common
     images: [edf-linux-disk-image-kria]

@@ -1,0 +1,40 @@
+"""Split a command line into arguments. Quotes work as in a shell, and nothing is expanded."""
+
+from __future__ import annotations
+
+import re
+import shlex
+
+from layergen.document import invalid
+
+_QUOTED = r"""'[^']*'|"(?:\\.|[^"\\])*\""""
+_WORD = re.compile(rf"""(?:{_QUOTED}|\\.|[^ \t\r\n'"\\])+""", re.DOTALL)
+_QUOTED_OR_ESCAPED = re.compile(rf"{_QUOTED}|\\(.)", re.DOTALL)
+_NEEDS_ESCAPE = " \t\r\n'\"\\"
+_SPECIAL_IN_A_SHELL = "$;&|<>()*?[]{}#~!`"
+
+
+def split_arguments(line: str) -> list[str]:
+    r"""Unlike in a shell, a backslash that escapes nothing is kept, so that `\d+` stays a regular expression."""
+    escaped = _QUOTED_OR_ESCAPED.sub(_keep_backslash, line)
+    try:
+        return shlex.split(escaped)
+    except ValueError as error:
+        raise invalid(f"cannot be split into arguments: {error}") from None
+
+
+def words_as_typed(line: str) -> list[str]:
+    """One word for each of `split_arguments`, with its quotes."""
+    return _WORD.findall(line)
+
+
+def _keep_backslash(piece: re.Match[str]) -> str:
+    escaped = piece[1]
+    if escaped is None or escaped in _NEEDS_ESCAPE:
+        return piece[0]
+    if escaped in _SPECIAL_IN_A_SHELL:
+        raise invalid(
+            f"\\{escaped} is ambiguous: a shell would drop the backslash, and a regular expression needs it",
+            "put the argument in single quotes, exactly as the program must receive it",
+        )
+    return "\\" + piece[0]

@@ -1,0 +1,80 @@
+"""`kernel.cmdline` on each BSP's way to the kernel. sh stands in for the boot loaders, which quote as it does."""
+
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.support import bitbake, projects
+from tests.support.cli import manifest, write
+
+RECIPES, FRAGMENT = Path("meta-user/recipes-layergen"), "meta-user/conf/layergen/demo.inc"
+# In U-Boot's shell, unlike in sh, parentheses need no quotes. Here each word that has them is quoted anyway.
+ARGUMENTS = "mtdparts=spi0:1m(boot),-(root);nand:-(data) acpi_osi=! trace_event=i2c:*"
+
+
+def generated(layergen, board, release=None, more=""):
+    manifest(f"kernel:\n  cmdline: {ARGUMENTS}\n{more}", board=board, release=release)
+    layergen("generate").expect(0)
+    return bitbake.read(bitbake.new_data(WORKDIR=".", DEPLOYDIR="."), FRAGMENT)
+
+
+def sh(text):
+    return subprocess.check_output(["sh", "-ec", text], text=True).strip()
+
+
+def boot(script):
+    return sh(f'setenv() {{ shift; echo "$*"; }}; linux() {{ setenv "$@"; }}; {script}')
+
+
+def appended(pattern, data):
+    [append] = RECIPES.glob(pattern)
+    return bitbake.recipe(write("vendor.bb", append.read_text()), data)
+
+
+def test_the_sed_command_and_boot_script_of_meta_xilinx(layergen):
+    data = generated(layergen, "kv260", "2024.2", "flow: yocto")
+    script = sh(data.expand("echo 'setenv bootargs @ rw' | sed -e 's:@:${KERNEL_COMMAND_APPEND}:'"))
+    assert boot(script) == f"{ARGUMENTS} rw"
+
+
+def test_the_sed_command_of_edfs_systemd_boot_entry(layergen):
+    data = generated(layergen, "kv260", "2026.1", "flow: edf")
+    assert sh(data.expand("echo @ | sed 's#@#${KERNEL_CMDLINE_EXTRA}#g'")).endswith(ARGUMENTS)
+
+
+@pytest.mark.parametrize(
+    ("recipe", "script", "line"),
+    [
+        ("u-boot", "boot.script", 'setenv bootargs "rw"'),
+        ("u-boot", "boot.script", "setenv bootargs rw;"),
+        ("grub-efi", "grub.cfg", "\tlinux /Image.gz rw"),
+    ],
+)
+def test_boot_scripts_that_a_bbappend_edits(layergen, recipe, script, line):
+    body = appended(f"*/{recipe}_%.bbappend", data := generated(layergen, "genio-700")).getVar("do_unpack", False)
+    write(script, f"{line}\n")
+    exec(f"if True:\n{body}", {"d": data})
+    assert boot(Path(script).read_text()) == f"rw {ARGUMENTS}"
+
+
+def test_the_uenv_of_ti(layergen):
+    write("uEnv.txt")
+    sh(appended("*/tisdk-uenv.bbappend", generated(layergen, "sk-tda4vm")).getVar("do_deploy"))
+    assert f"extra_bootargs= {ARGUMENTS}" in Path("uEnv.txt").read_text().splitlines()
+
+
+@pytest.mark.parametrize(("board", "name"), [("jetson-orin", "KERNEL_ARGS"), ("qemuarm64", "QB_KERNEL_CMDLINE_APPEND")])
+def test_variables_that_are_used_in_single_quotes(layergen, board, name):
+    assert sh(generated(layergen, board).expand(f"echo '${{{name}}}'")) == ARGUMENTS
+
+
+def test_the_configuration_of_petalinux(layergen):
+    manifest(f"kernel:\n  cmdline: {ARGUMENTS}")
+    root = projects.petalinux()
+    config = root / "project-spec/configs/config"
+    before = config.read_text()
+    layergen("apply", root).expect(0)
+    assert f'{ARGUMENTS}"\n' in config.read_text()
+    layergen("remove", root).expect(0)
+    assert config.read_text() == before
