@@ -5,3 +5,6 @@ release: 2026.1
 flow: edf
 system:
   users: {amd-edf: {remove: true}}
+  # EDF names the port after its alias in the device tree.
+  network:
+    end0: {address: 192.0.2.10/24, gateway: &router 192.0.2.1, dns: [*router]}

@@ -1,10 +1,7 @@
 # What the two boards share.
 include: [base.yaml]
-x-router: &router 192.0.2.1
 system:
   modules: [uvcvideo]
-  network:
-    eth0: {address: 192.0.2.10/24, gateway: *router, dns: [*router]}
 apps:
   exposure: {source: exposure} # Rust
   gallery: {source: gallery} # Go

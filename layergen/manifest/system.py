@@ -75,7 +75,7 @@ class System(Section):
     timezone: Annotated[str, AfterValidator(_zone)] | None = about("Like Europe/Berlin.")
     modules: Identifiers = about("Kernel modules to install, and to load at boot.", ())
     network: dict[
-        Annotated[str, matching(r"[a-z][-a-z0-9]{0,14}", "the name of an interface")],
+        Annotated[str, matching(r"[a-z][-A-Za-z0-9_]{0,14}", "the name of an interface")],
         Annotated[Interface, BeforeValidator(_dhcp, json_schema_input_type=Interface | Literal["dhcp"])],
     ] = about("Wired interfaces, by name.", {})
     users: dict[AccountName, User] = about("Accounts to make or to change.", {})
