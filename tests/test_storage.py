@@ -1,4 +1,4 @@
-"""`image.wic.partitions` and `image.read_only`. tests/vendor/test_camera.py boots them."""
+"""`image.wic.partitions` and `image.read_only`. tests/vendor/test_storage.py boots them."""
 
 import subprocess
 from pathlib import Path
@@ -11,6 +11,7 @@ from tests.support.tools import needs
 
 DATA = "partitions: {logs: {mount: /var/logs, size: 64M}, data: {mount: /data, size: 2G, grow: true}}"
 RECIPE = Path("meta-user/recipes-layergen/demo-storage/demo-storage_1.0.bb")
+CLASS = Path("meta-user/classes/layergen-demo-storage.bbclass")
 PARTS = [
     "part --fstype=ext4 --label logs --align 4096 --fixed-size 64M",
     "part --fstype=ext4 --label data --align 4096 --fixed-size 2048M",
@@ -21,15 +22,45 @@ def parts(text):
     return [line for line in text.splitlines() if line.startswith("part")]
 
 
-@pytest.mark.parametrize(("board", "image"), [("genio-700", "rity-demo-image"), ("sk-tda4vm", "tisdk-edgeai-image")])
-def test_partitions_are_added_to_the_bsps_own_layout(layergen, board, image):
+def extended_layout(layergen, board, image, bsp_file):
+    """Our template, as BitBake expands it in an image whose BSP has this kickstart file."""
     manifest(f"image: {{base: {image}, wic: {{{DATA}}}}}", board=board)
     layergen("generate").expect(0)
-    write("bsp.wks.in", "part / --size ${ROOT}\n")
-    write("bsp.inc", 'WKS_FILES ?= "bsp.wks.in"\nROOT = "7"\ndef wks_search(files, path):\n    return files[0]\n')
-    data = bitbake.read(bitbake.new_data(PN=image), "meta-user/conf/layergen/demo.inc", "bsp.inc")
-    ours = Path("meta-user/wic", bitbake.words(data, "WKS_FILES")[0])
-    assert parts(data.expand(ours.read_text())) == ["part / --size 7", *PARTS]
+    write(bsp_file, "part / --size ${ROOT}\n")
+    write("bsp.inc", f'WKS_FILES ?= "{bsp_file}"\nROOT = "7"\ndef wks_search(files, path):\n    return files[0]\n')
+    data = bitbake.read(bitbake.new_data(PN=image), "meta-user/conf/layergen/demo.inc", "bsp.inc", CLASS)
+    assert CLASS.stem in bitbake.words(data, "IMAGE_CLASSES")
+    template = Path("meta-user/wic", bitbake.words(data, "WKS_FILES")[0]).read_text()
+    return [line for line in data.expand(template).splitlines() if line and not line.startswith("#")]
+
+
+@pytest.mark.parametrize(("board", "image"), [("genio-700", "rity-demo-image"), ("sk-tda4vm", "tisdk-edgeai-image")])
+def test_partitions_are_added_to_the_bsps_template(layergen, board, image):
+    assert extended_layout(layergen, board, image, "bsp.wks.in") == ["part / --size 7", *PARTS]
+
+
+def test_the_variables_of_a_plain_kickstart_file_are_left_to_wic(layergen):
+    """EDF sets the root's UUID only in wic's environment. Without it the board cannot boot."""
+    assert extended_layout(layergen, "generic", "core-image-minimal", "bsp.wks") == ["include bsp.wks", *PARTS]
+
+
+def test_partitions_are_added_to_the_users_kickstart_file(layergen):
+    write("mine.wks", "part / --size 7")
+    manifest(f"image: {{wic: {{wks: mine.wks, {DATA}}}}}", board="generic")
+    layergen("generate").expect(0)
+    assert parts(Path("meta-user/wic/demo.wks").read_text()) == ["part / --size 7", *PARTS]
+
+
+@pytest.mark.parametrize("board", ["generic", "sk-tda4vm"])
+@pytest.mark.parametrize(
+    ("image", "types"), [("{}", []), ("{read_only: true}", []), ("{wic: {compress: xz}}", ["wic.xz", "wic.bmap"])]
+)
+def test_image_types_change_only_if_the_manifest_asks_for_an_sd_image(layergen, board, image, types):
+    manifest(f"image: {image}", board=board)
+    layergen("generate").expect(0)
+    name = {"generic": "core-image-minimal", "sk-tda4vm": "tisdk-edgeai-image"}[board]
+    data = bitbake.read(bitbake.new_data(PN=name, IMAGE_FSTYPES="ext4"), "meta-user/conf/layergen/demo.inc")
+    assert bitbake.words(data, "IMAGE_FSTYPES") == ["ext4", *types]
 
 
 def test_petalinux_gets_a_whole_layout(layergen):
@@ -40,16 +71,33 @@ def test_petalinux_gets_a_whole_layout(layergen):
     assert parts(next(project.rglob("rootfs.wks")).read_text())[2:] == PARTS
 
 
-def test_the_fstab_gets_each_line_once(layergen):
-    manifest(f"image: {{wic: {{{DATA}}}}}", board="qemuarm64")
+@pytest.mark.parametrize(
+    ("init", "options"), [("systemd", "nofail,x-systemd.device-timeout=30 0 2"), ("sysvinit", "noauto 0 0")]
+)
+def test_an_fstab_that_the_bsp_replaced_gets_each_change_once(layergen, init, options):
+    """EDF 2025.1's disk image unpacks another image's rootfs beside its own, and puts its own fstab there."""
+    manifest(f"flow: edf\nimage: {{read_only: true, wic: {{{DATA}}}}}", board="zcu104", release="2025.1")
     layergen("generate").expect(0)
-    fstab, data = write("root/etc/fstab", "/dev/root / auto defaults 1 1\n"), bitbake.recipe(RECIPE, sysconfdir="/etc")
-    script = data.getVar("pkg_postinst:${PN}") or data.getVar("pkg_postinst:demo-storage")
-    subprocess.run(["sh", "-ec", f"D=root\n{script}\n{script}"], check=True)
-    assert [line.split()[:2] for line in fstab.read_text().splitlines()[1:]] == [
-        ["LABEL=data", "/data"],
-        ["LABEL=logs", "/var/logs"],
+    stock = (
+        "/dev/root / auto defaults 1 1\n# / a comment\nLABEL=boot /boot auto rw 0 0\ntmpfs /run tmpfs defaults 0 0\n"
+    )
+    ours, other = write("work/rootfs-full/etc/fstab", stock), write("work/rootfs-xen/etc/fstab", stock)
+    write("work/rootfs-full/usr/sbin/demo-storage")
+    paths = {"WORKDIR": "work", "IMAGE_ROOTFS": "work/rootfs", "T": ".", "sysconfdir": "/etc", "sbindir": "/usr/sbin"}
+    data = bitbake.new_data(PN="edf-linux-disk-image", **paths, **{"VIRTUAL-RUNTIME_init_manager": init})
+    data = bitbake.read(data, "meta-user/conf/layergen/demo.inc", CLASS)
+    assert CLASS.stem in bitbake.words(data, "IMAGE_CLASSES")
+    script = data.getVar(data.getVarFlag("do_image", "postfuncs").strip())
+    subprocess.run(["sh", "-ec", f"{script}\n{script}"], check=True)
+    assert ours.read_text().splitlines() == [
+        "/dev/root / auto defaults,ro 1 0",
+        "# / a comment",
+        "LABEL=boot /boot auto rw,ro 0 0",
+        "tmpfs /run tmpfs defaults 0 0",
+        f"LABEL=data /data ext4 errors=remount-ro,{options}",
+        f"LABEL=logs /var/logs ext4 errors=remount-ro,{options}",
     ]
+    assert other.read_text() == stock
 
 
 @needs("shellcheck")
@@ -74,7 +122,8 @@ def test_a_read_only_root_keeps_host_keys_and_homes(layergen):
         ("{wic: {partitions: {root: {mount: /a, size: 1G}}}}", 2, "may have a partition 'root' too"),
         ("{wic: {partitions: {a: {mount: /a, size: 1G, grow: true}, b: {mount: /b, size: 1G}}}}", 2, "only the last"),
         ("{wic: {partitions: {a: {mount: /a, size: 1G}, b: {mount: /a, size: 1G}}}}", 2, "the same mount point"),
-        ("{wic: {wks: a.wks, partitions: {a: {mount: /a, size: 1G}}}}", 2, "no effect beside 'wks'"),
+        ("{wic: {wks: a.wks, root_size: 1G}}", 2, "no effect beside 'wks'"),
+        ("{read_only: true, production: true, features: [ssh-server-openssh]}", 2, "new ssh host keys at each boot"),
         ("{wic: {partitions: {a: {mount: /srv, size: 1G}}}}", 2, "starts empty, and hides /srv/a"),
     ],
 )

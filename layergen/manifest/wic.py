@@ -41,7 +41,7 @@ class Partition(Section):
         "Where it is mounted.", ...
     )
     size: Mebibytes = about("Such as 2G.", ...)
-    grow: bool = about("Grow it to the end of the card at the first boot.", False)
+    grow: bool = about("Grow it to the end of the disk at boot.", False)
 
 
 def _label(text: str) -> str:
@@ -61,12 +61,12 @@ class Wic(Section):
     root_size: Mebibytes | None = about("Such as 8G. 4G if only the boot partition's size is given.")
     wks: Annotated[Path, file_of(".wks")] | None = about("A kickstart file of your own.")
     compress: Annotated[Literal["xz", "gz", "bz2", "none"], Folded] = about("How to compress the image.", "none")
-    partitions: dict[Label, Partition] = about("Further ext4 partitions, by their labels.", {})
+    partitions: dict[Label, Partition] = about("Data partitions (ext4), by label.", {})
 
     @model_validator(mode="after")
     def _has_one_layout(self) -> Wic:
-        if self.wks and (self.boot_size or self.root_size or self.partitions):
-            raise invalid("sizes and partitions have no effect beside 'wks'", "set them in the kickstart file")
+        if self.wks and (self.boot_size or self.root_size):
+            raise invalid("'boot_size' and 'root_size' have no effect beside 'wks'", "set them in the kickstart file")
         return self
 
     @model_validator(mode="after")
@@ -76,6 +76,4 @@ class Wic(Section):
             raise invalid("two partitions have the same mount point")
         if any(each.grow for each in partitions[:-1]):
             raise invalid("only the last partition can grow")
-        if len(partitions) > 2 and partitions[-1].grow:
-            raise invalid("a fifth partition of an MBR cannot grow", "keep to two further partitions")
         return self

@@ -1,18 +1,25 @@
-"""`image.wic.partitions` and `image.read_only`: a recipe that mounts the partitions, and prepares them at boot."""
+"""`image.wic.partitions` and `image.read_only`: an image class for the fstab, and a recipe for the boot."""
 
 from __future__ import annotations
 
+import re
+
 from layergen import notices
 from layergen.catalog.daemons import daemons
-from layergen.diagnostics import Finding
+from layergen.diagnostics import Finding, Location
 from layergen.manifest.target import Target
 from layergen.project.base import RECIPES
+from layergen.render.assignment import operation
 from layergen.render.layer import File, Layer
 from layergen.render.license import licensing
 from layergen.render.template import fill
+from layergen.render.wic import extends_bsp_layout
 
 # Where the core layer has dropbear and OpenSSH keep their host keys on a read-only root.
-_HOST_KEYS = ("/var/lib/dropbear", "/var/run/ssh")
+HOST_KEY_DIRECTORIES = ("/var/lib/dropbear", "/var/run/ssh")
+# Where BSPs mount the partitions that the boot loader reads.
+BOOT_MOUNTS = ("/boot", "/boot/efi", "/efi")
+NEW_HOST_KEYS = "without a data partition, this read-only production image would get new ssh host keys at each boot"
 
 
 def homes_of(target: Target) -> list[str]:
@@ -23,27 +30,39 @@ def homes_of(target: Target) -> list[str]:
     return [name for name in dict.fromkeys(users) if name not in daemons().base_users] * manifest.image.read_only
 
 
+def storage_name(target: Target) -> str:
+    """Of the recipe, its script and its service."""
+    return f"{target.name}-storage"
+
+
 def render(target: Target, layer: Layer) -> None:
     image = target.manifest.image
-    partitions = image.wic.partitions
-    if not partitions and not image.read_only:
+    if not image.wic.partitions and not image.read_only:
         return
-    name = f"{target.name}-storage"
-    origin = target.at("image", "wic", "partitions") if partitions else target.at("image", "read_only")
-    _check(target, layer)
-    first = next((partition.mount for partition in partitions.values()), "/var/run")
+    origin = target.at("image", "wic", "partitions") if image.wic.partitions else target.at("image", "read_only")
+    _check_host_keys(target, layer)
+    _check_hidden_files(target, layer)
     values = {
-        "name": name,
-        "partitions": partitions,
-        "growing": next((partition.mount for partition in partitions.values() if partition.grow), ""),
-        "state": f"{first}/.state" if image.read_only else "",
-        "host_keys": _HOST_KEYS,
+        "name": storage_name(target),
+        # By mount point, so that a partition is mounted after one that holds its mount point.
+        "partitions": dict(sorted(image.wic.partitions.items(), key=lambda item: item[1].mount)),
+        "read_only": image.read_only,
+        "boot_mounts": BOOT_MOUNTS,
+    }
+    _add_recipe(values, origin, target, layer)
+    _add_class(values, origin, target, layer)
+
+
+def _add_recipe(values: dict[str, object], origin: Location, target: Target, layer: Layer) -> None:
+    name, partitions = storage_name(target), target.manifest.image.wic.partitions.values()
+    values = values | {
+        "growing": next((partition.mount for partition in partitions if partition.grow), ""),
+        "state_mount": next((partition.mount for partition in partitions), ""),
+        "host_keys": HOST_KEY_DIRECTORIES,
         "users": homes_of(target),
     }
     files = f"{RECIPES}/{name}/files"
-    scripts = (
-        {f"{name}.sh": "script", f"{name}.service": "unit.service"} if values["growing"] or image.read_only else {}
-    )
+    scripts = {f"{name}.sh": "script", f"{name}.service": "unit.service", f"{name}.profile": "profile"}
     for staged, template in scripts.items():
         layer.add(f"{files}/{staged}", File(fill(f"{RECIPES}/storage/files/{template}", target, **values), origin))
     sources = [f"file://{staged};subdir=${{BP}}" for staged in scripts]
@@ -53,15 +72,38 @@ def render(target: Target, layer: Layer) -> None:
     layer.installs[name] = origin
 
 
-def _check(target: Target, layer: Layer) -> None:
-    image = target.manifest.image
-    if not image.wic.partitions:
-        message = "with no further partition, ssh host keys and what services write are lost at each boot"
-        hint = "add one: image: {wic: {partitions: {data: {mount: /data, size: 1G}}}}"
-        layer.findings.append(
-            Finding(target.at("image", "read_only"), "warning", notices.VOLATILE_STATE, message, hint)
-        )
-    for partition in image.wic.partitions.values():
+def _add_class(values: dict[str, object], origin: Location, target: Target, layer: Layer) -> None:
+    name = f"layergen-{target.full_name}-storage"
+    function = re.sub(r"\W", "_", name)
+    text = fill("classes/storage.bbclass", target, function=function, extends=extends_bsp_layout(target), **values)
+    layer.add(f"classes/{name}.bbclass", File(text, origin))
+    # An image that packs another one's rootfs may replace its fstab, so both get the class.
+    for image in dict.fromkeys([target.rootfs_image, target.image]):
+        layer.configure(f"For {image} only", operation(f"IMAGE_CLASSES:pn-{image}", "append", name), origin)
+
+
+def _check_host_keys(target: Target, layer: Layer) -> None:
+    """An ssh server that the manifest does not show is left to the inspection."""
+    manifest, origin = target.manifest, target.at("image", "read_only")
+    if manifest.image.wic.partitions:
+        return
+    has_keys = any(user.ssh_keys for user in manifest.system.users.values())
+    has_server = any(feature.startswith("ssh-server-") for feature in manifest.image.features)
+    if manifest.image.production and (has_keys or has_server):
+        layer.reject(notices.VOLATILE_STATE, origin, NEW_HOST_KEYS, host_keys_hint(target))
+    else:
+        message = "without a data partition, ssh host keys and what services write are lost at each boot"
+        layer.findings.append(Finding(origin, "warning", notices.VOLATILE_STATE, message, host_keys_hint(target)))
+
+
+def host_keys_hint(target: Target) -> str:
+    if target.facts.uses_wic:
+        return "add one: image: {wic: {partitions: {data: {mount: /data, size: 1G}}}}"
+    return f"layergen cannot add a partition on {target.board.name}, so leave the rootfs writable"
+
+
+def _check_hidden_files(target: Target, layer: Layer) -> None:
+    for partition in target.manifest.image.wic.partitions.values():
         for file in layer.promised:
             if file.path.startswith(f"{partition.mount}/"):
                 message = f"the partition on {partition.mount} starts empty, and hides {file.path}"

@@ -7,7 +7,7 @@ import re
 from pathlib import Path
 
 from layergen import notices
-from layergen.diagnostics import Finding, Location, short
+from layergen.diagnostics import Finding, short
 from layergen.manifest.target import Target
 from layergen.render.assignment import Assignment
 from layergen.render.flows import flow_of
@@ -33,9 +33,16 @@ def kickstart_path(target: Target) -> str | None:
     return flow_of(target).kickstart_path()
 
 
+def extends_bsp_layout(target: Target) -> bool:
+    return bool(target.manifest.image.wic.partitions) and target.facts.uses_wic and not kickstart_path(target)
+
+
 def render(target: Target, layer: Layer) -> None:
-    wic, origin = target.manifest.image.wic, target.at("image", "wic")
-    if wic.partitions and target.facts.uses_wic and not kickstart_path(target):
+    image, origin = target.manifest.image, target.at("image", "wic")
+    wic = image.wic
+    if "wic" not in image.model_fields_set:
+        return  # The project's own image types stay as they are.
+    if extends_bsp_layout(target):
         _extend_layout(target, layer)
     if target.facts.artifact:
         if wic.model_fields_set - ({"partitions"} if target.facts.uses_wic else set()):
@@ -45,26 +52,30 @@ def render(target: Target, layer: Layer) -> None:
     if path := kickstart_path(target):
         sizes = {"boot_size": wic.boot_size or BOOT_SIZE, "root_size": wic.root_size or ROOT_SIZE}
         if wic.wks:
-            _add_kickstart(wic.wks, path, target.at("image", "wic", "wks"), layer)
+            _add_kickstart(wic.wks, path, target, layer)
         else:
             layer.add(path, File(fill("wic/card.wks", target, **sizes), origin))
     flow_of(target).configure_card(path, layer)
 
 
 def _extend_layout(target: Target, layer: Layer) -> None:
-    """wic takes the first of WKS_FILES that it finds. Ours reads the next one, and adds to it."""
+    """wic takes the first of WKS_FILES that it finds. Ours starts with the next one, which the storage class finds."""
     name, origin = f"layergen-{target.full_name}.wks.in", target.at("image", "wic", "partitions")
     layer.add(f"{target.release.series.wks_directory}/{name}", File(fill("wic/extended.wks.in", target), origin))
-    layer.configure("Further partitions", Assignment(f"WKS_FILES:prepend:pn-{target.image}", f"{name} "), origin)
+    layer.configure("Data partitions", Assignment(f"WKS_FILES:prepend:pn-{target.image}", f"{name} "), origin)
 
 
-def _add_kickstart(source: Path, staged: str, origin: Location, layer: Layer) -> None:
+def _add_kickstart(source: Path, staged: str, target: Target, layer: Layer) -> None:
     """With the files that it includes, which wic looks for beside it."""
+    origin = target.at("image", "wic", "wks")
 
     def fault(text: str) -> str:
         return "" if re.search(r"(?m)^[ \t]*(?:part|partition|include)\s", text) else "has no 'part' line"
 
-    layer.add(staged, text_file(source, origin, layer, fault))
+    kickstart = text_file(source, origin, layer, fault)
+    if target.manifest.image.wic.partitions:
+        kickstart = File(f"{text_of(source).rstrip()}\n{fill('wic/partitions', target)}", origin)
+    layer.add(staged, kickstart)
     sources = [source]
     for path in sources:
         for name in re.findall(r"(?m)^[ \t]*include[ \t]+(\S+)", text_of(path)):
