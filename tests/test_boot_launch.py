@@ -8,9 +8,14 @@ import shlex
 import subprocess
 import sys
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 
+from layergen.boot.checks import Check
+from layergen.boot.junit import junit_xml
+from layergen.boot.runner import Result
+from layergen.diagnostics import Location
 from tests.support import projects
 from tests.support.cli import EXAMPLES, OVERLAY, manifest, snapshot, write
 from tests.support.tiny_system import record_build
@@ -148,6 +153,62 @@ def test_a_board_that_qemu_lacks_is_pointed_to_qemuarm64(layergen, command):
     layergen(command, "--dry-run", "--board", "qemuarm64").expect(0)
 
 
+@pytest.mark.parametrize("command", ["run", "test"])
+def test_a_build_that_names_no_qemu_machine_is_refused(layergen, install, command):
+    install("runqemu", 'touch "$HERE/started"')
+    project = yocto_build("machine = amd-cortexa53-mali-common\nqb_machine =\nqb_dtb =\nqb_mem =")
+    layergen(command, project).expect(2, "amd-cortexa53-mali-common names no QEMU machine", "--board qemuarm64")
+    assert not Path("started").exists()
+
+
+def test_the_commands_of_the_hint_are_accepted(layergen):
+    manifest("variants: {a: {}, b: {}}", board="genio-700", path="other.yaml")
+    hint = layergen("test", "--dry-run", "-m", "other.yaml", "--variant", "b").expect(2).err
+    setup, *others = (shlex.split(line)[1:] for line in hint.partition("for QEMU: ")[2].split(" && "))
+    layergen(*setup, "--dry-run").expect(0)
+    projects.yocto("qemu/build", machine='MACHINE = "qemuarm64"')
+    assert [layergen(*words, "--dry-run").code for words in others] == [0, 0]
+
+
+def test_a_machines_own_network_is_closed_too(install):
+    project = yocto_build("qb_net = none\nqb_opt_append = -net nic -netdev user,id=eth0,tftp=/t -nic user")
+    install("runqemu", 'cat "$1"; echo "$@"')
+    shown = run(project).stdout
+    assert "-net nic -netdev user,id=eth0,tftp=/t,restrict=on -nic user,restrict=on\n" in shown
+    assert "qemuparams=-no-reboot -nic none" in shown
+
+
+# As petalinux-boot 2024.1 and 2025.2 write them, and with none.
+@pytest.mark.parametrize(
+    ("given", "expected"),
+    [
+        ("-net nic,netdev=eth3 -netdev user,id=eth3,", "-net nic,netdev=eth3 -netdev user,id=eth3,{}"),
+        ("-netdev user,id=eth,tftp=/t -netdev hubport,id=h0", "-netdev user,id=eth,tftp=/t,{} -netdev hubport,id=h0"),
+        ("", "-nic user,{}"),
+    ],
+)
+@pytest.mark.parametrize(
+    ("options", "added"),
+    [("", "restrict=on"), ("--online --forward 2222:22", "restrict=off,hostfwd=tcp:127.0.0.1:2222-:22")],
+)
+def test_the_network_under_petalinux(layergen, install, given, expected, options, added):
+    manifest()
+    project = projects.petalinux()
+    record_build(project, write(project / "images/linux/petalinux-sdimage.wic", "card"))
+    install("petalinux-boot", f"qemu-system-aarch64 ${{4#--qemu-args=}} {given}")
+    install("qemu-system-aarch64", 'echo "$*" > "$HERE/arguments"')
+    layergen("test", project, *options.split()).expect(3, "petalinux-boot has ended")
+    assert Path("arguments").read_text() == f"-snapshot -no-reboot {expected.format(added)}\n"
+
+
+def test_junit_has_only_what_jenkins_allows():
+    check = Check("files", "file /a is there", Location(Path("layergen.yaml"), 7), "")
+    results = [Result(check, outcome, "why", "text") for outcome in ("passed", "failed", "skipped", "error")]
+    for case in ElementTree.fromstring(junit_xml("demo", results)).iter("testcase"):
+        assert case.attrib.keys() == {"classname", "name", "time"}
+        assert case.find("system-out").text.startswith("Defined at layergen.yaml:7\n")
+
+
 def test_an_image_that_is_old_or_absent_is_named(layergen):
     project = yocto_build()
     manifest("packages: [nano]", board="qemuarm64")
@@ -169,7 +230,6 @@ def test_one_variant_is_tested_at_a_time(layergen):
     [
         ("run --forward 0.0.0.0:2222:22", "is not two port numbers"),
         ("run --forward 70000:22", "is not two port numbers"),
-        ("run --forward 2222:22", "petalinux-boot sets up QEMU's network itself"),
         ("test --port 22", "--port has no effect without --on"),
         ("test --on kit --online", "--online has no effect with --on"),
         ("test --on=-oProxyCommand=x", "not an address for ssh"),

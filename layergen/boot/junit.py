@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from xml.etree import ElementTree
 
 from layergen.boot.runner import Result
-from layergen.diagnostics import short
 
 _ELEMENTS = {"failed": "failure", "skipped": "skipped", "error": "error"}
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -33,11 +32,10 @@ def junit_xml(name: str, results: Sequence[Result]) -> bytes:
 def _case(suite: str, result: Result) -> ElementTree.Element:
     check = result.check
     case = ElementTree.Element("testcase", classname=f"{suite}.{check.group}", name=check.name)
-    case.attrib |= {"time": f"{result.seconds:.3f}", "file": short(check.origin.path)}
-    if check.origin.line:
-        case.set("line", str(check.origin.line))
+    case.set("time", f"{result.seconds:.3f}")
     if result.outcome in _ELEMENTS:
         ElementTree.SubElement(case, _ELEMENTS[result.outcome], message=result.reason).text = result.output
-    elif result.output:
-        ElementTree.SubElement(case, "system-out").text = result.output
+    # Jenkins's xUnit schema (junit-10.xsd) allows no `file` or `line` attribute here.
+    output = "" if result.outcome in _ELEMENTS else result.output
+    ElementTree.SubElement(case, "system-out").text = f"Defined at {check.origin}\n{output}"
     return case

@@ -19,6 +19,7 @@ from layergen.compression import DECOMPRESSORS
 from layergen.diagnostics import BadInput, short
 from layergen.flows import PETALINUX
 from layergen.image.result import BuiltImage
+from layergen.manifest.load import find_manifest
 from layergen.manifest.target import Target
 from layergen.render.menus import images_directory
 from layergen.shell import Unquoted, shell_line
@@ -26,6 +27,10 @@ from layergen.shell import Unquoted, shell_line
 EARLY_SHELL = "init=/bin/sh"
 # A copy shares its blocks with the image where the file system can, and else leaves out the empty ones.
 _COPY = ("cp", "--dereference", "--remove-destination", "--reflink=auto", "--sparse=always")
+_USER_NETWORK = re.compile(r"(?<!\S)-(?:netdev|net|nic)\s+user\S*")
+_QEMU_WRAPPER = Path(__file__).parent / "scripts/qemu_wrapper.sh"
+# The programs that petalinux-boot may start (QemuArchSetup in its boot_qemu.py).
+_PETALINUX_QEMUS = ("qemu-system-aarch64", "qemu-system-microblaze", "qemu-system-microblazeel")
 
 
 @dataclass(frozen=True)
@@ -60,11 +65,19 @@ def launch_of(subject: Subject, options: QemuOptions) -> Launch:
     cause = f"QEMU cannot emulate {target.board.name}"
     if target.facts.has_qemuboot:
         cause = f"the build wrote no qemuboot.conf, and without one {cause}"
-    raise BadInput(
-        cause,
-        "test on the board with 'layergen test --on USER@HOST', or try the manifest's software in a build directory "
-        "for qemuarm64: give build, run and test '--board qemuarm64'",
-    )
+    raise _cannot_boot(cause, target)
+
+
+def _cannot_boot(cause: str, target: Target) -> BadInput:
+    # In a directory of its own, setup clones poky beside the vendor's layers and not over them.
+    arguments = ["qemu/build", "--board", "qemuarm64"]
+    if find_manifest(Path.cwd()) != target.document.path.absolute():
+        arguments += ["-m", short(target.document.path)]
+    if target.variant:
+        arguments += ["--variant", target.variant]
+    commands = " && ".join(shell_line("layergen", command, *arguments) for command in ("setup", "build", "test"))
+    hint = f"test on the board with 'layergen test --on USER@HOST', or build the software for QEMU: {commands}"
+    return BadInput(cause, hint)
 
 
 def _machine(target: Target) -> str:
@@ -112,8 +125,12 @@ def _disk(image: Path, scratch: Path, *, is_sd_card: bool = False) -> tuple[Path
 
 
 def _network(options: QemuOptions) -> str:
+    return f"user,id=net0,{_network_options(options)}"
+
+
+def _network_options(options: QemuOptions) -> str:
     forwards = [f"hostfwd=tcp:127.0.0.1:{host}-:{guest}" for host, guest in options.forwards]
-    return ",".join(["user", "id=net0", f"restrict={'off' if options.online else 'on'}", *forwards])
+    return ",".join([f"restrict={'off' if options.online else 'on'}", *forwards])
 
 
 def _root_device(disk: str, partition: int) -> str:
@@ -153,6 +170,15 @@ def _runqemu(subject: Subject, built: BuiltImage, qemuboot: Path, options: QemuO
     """Only a configuration can change runqemu's forwarded ports, which older releases open to the whole network."""
     parser, scratch = _read_qemuboot(qemuboot), _scratch(subject.target)
     conf = parser["config_bsp"]
+    # EDF's common machines clear QB_MACHINE. Those that rely on QEMU's default, like qemux86, have no such key.
+    if conf.get("qb_machine") == "":
+        machine = conf.get("machine") or _machine(subject.target)
+        cause = f"QEMU cannot boot this image: {machine} names no QEMU machine (QB_MACHINE is empty)"
+        raise _cannot_boot(cause, subject.target)
+    if not options.online:
+        # A machine may bring a user-mode network of its own, in QB_OPT_APPEND for example.
+        for key, value in conf.items():
+            conf[key] = _USER_NETWORK.sub(lambda found: f"{found[0].rstrip(',')},restrict=on", value)
     disk, lines = _disk(built.image, scratch, is_sd_card="if=sd" in conf.get("qb_rootfs_opt", ""))
     conf["rootfs"] = str(disk)
     conf["qb_slirp_opt"] = f"-netdev {_network(options)}"
@@ -162,6 +188,9 @@ def _runqemu(subject: Subject, built: BuiltImage, qemuboot: Path, options: QemuO
         conf["qb_kernel_root"] = _root_device(root, built.root_partition)
 
     qemu_args, kernel_args = list(options.qemu_args), ""
+    if conf.get("qb_net") == "none" and not options.online:
+        # kirkstone's runqemu then gives no network option, and QEMU's default network is open.
+        qemu_args += ["-nic", "none"]
     if conf.get("qb_default_kernel") != "none":
         kernel_args = f"{conf.get('qb_kernel_cmdline_append', '')} {EARLY_SHELL if options.early_shell else ''}"
         if built.initramfs and "-initrd" not in conf.get("qb_opt_append", ""):
@@ -186,9 +215,8 @@ def _read_qemuboot(path: Path) -> configparser.ConfigParser:
 
 def _petalinux_boot(subject: Subject, options: QemuOptions) -> Launch:
     """petalinux-boot resizes the disk in place, so it runs in a project of links with a copy of the card."""
-    if options.forwards:
-        hint = "give QEMU the network options of your release with --qemu-args"
-        raise BadInput("petalinux-boot sets up QEMU's network itself, so --forward cannot be used", hint)
+    # Only the wrapper knows this option. If petalinux-boot bypasses it, QEMU stops and does not go online.
+    qemu_args = ["-snapshot", *options.reboot_args, "-layergen-network", _network_options(options), *options.qemu_args]
     # The environment's last line enters the project.
     scratch = Path("build", _scratch(subject.target).name)
     images, card = scratch / "images/linux", "petalinux-sdimage.wic"
@@ -196,7 +224,8 @@ def _petalinux_boot(subject: Subject, options: QemuOptions) -> Launch:
     image = subject.built.image if subject.built else Path(built_into, card)
     lines = [
         *_environment(subject),
-        shell_line("mkdir", "-p", images, scratch / "build"),
+        shell_line("mkdir", "-p", images, scratch / "build", scratch / "bin"),
+        *(shell_line("install", "-m", "755", _QEMU_WRAPPER, scratch / "bin" / name) for name in _PETALINUX_QEMUS),
         shell_line("cp", "-r", ".petalinux", scratch),
         shell_line("ln", "-s", Unquoted('"$PWD"/{project-spec,components}'), scratch),
         shell_line("ln", "-s", Unquoted(f'"$(realpath {shell_line(built_into)})"/*'), images),
@@ -205,12 +234,14 @@ def _petalinux_boot(subject: Subject, options: QemuOptions) -> Launch:
         # With an initramfs, most machines get this file as their SD card.
         shell_line("ln", "-s", card, images / "rootfs.ext4"),
         shell_line("cd", scratch),
+        # petalinux-boot searches EXTERNAL_TOOLS_PATH before PATH.
+        'export PATH="$PWD/bin:$PATH" EXTERNAL_TOOLS_PATH="$PWD/bin:${EXTERNAL_TOOLS_PATH:-}"',
         shell_line(
             "petalinux-boot",
             "--qemu",
             "--kernel",
             "--qemu-no-gdb",
-            f"--qemu-args={shlex.join(['-snapshot', *options.reboot_args, *options.qemu_args])}",
+            f"--qemu-args={shlex.join(qemu_args)}",
         ),
     ]
     return Launch("petalinux-boot", lines, scratch=_scratch(subject.target))
