@@ -41,8 +41,8 @@ def test_the_users_group_may_exist_already(layergen):
     manifest("services: {a: {command: a, user: video}}", board="generic")
     layergen("generate").expect(0)
     recipe = bitbake.recipe(DIRECTORY / "a_1.0.bb", BP="a-1.0")
-    assert recipe.getVar("GROUPADD_PARAM:a") == "--system video"
-    assert recipe.getVar("USERADD_PARAM:a") == "--system --create-home --home-dir /home/video -g video video"
+    assert recipe.getVar("GROUPADD_PARAM:a") == "--system --gid 63083 video"
+    assert recipe.getVar("USERADD_PARAM:a").endswith(" --create-home --home-dir /home/video -g video video")
 
 
 def test_a_service_never_takes_the_place_of_a_projects_recipe(layergen):
@@ -167,7 +167,8 @@ def test_a_home_directory_that_holds_files_is_handed_to_its_user(layergen):
     manifest("services: {a: {command: sleep 5, user: me}}\nfiles: {/home/me/.rc: design.dtsi}", board="generic")
     layergen("generate").expect(0)
     assert needs_of() == ["demo-files"]
-    assert "chown me:me $D/home/me" in bitbake.recipe(DIRECTORY / "a_1.0.bb", BP="a-1.0").getVar("pkg_postinst:a")
+    postinst = bitbake.recipe(DIRECTORY / "a_1.0.bb", BP="a-1.0").getVar("pkg_postinst:a")
+    assert "find $D/home/me -type d -user 0 -exec chown me:me" in postinst
 
 
 def test_services_share_one_loader_and_do_not_run_it_themselves(layergen):

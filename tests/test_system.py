@@ -8,49 +8,7 @@ from tests.support.cli import EXAMPLES, manifest, write
 
 HASH = "$6$salt$" + "a." * 43
 KEY = (EXAMPLES / "every-key/op.pub").read_text()
-FRAGMENT, CLASS = "meta-user/conf/layergen/demo.inc", "meta-user/classes/layergen-demo-users.bbclass"
-
-
-def users(layergen, body):
-    manifest(body, board="generic")
-    layergen("generate").expect(0)
-    write("users.bb", Path(CLASS).read_text().replace("inherit extrausers\n", ""))
-    return bitbake.read(bitbake.new_data(IMAGE_ROOTFS=str(Path("root").absolute())), "users.bb")
-
-
-def test_a_hash_survives_both_shells(layergen):
-    data = users(
-        layergen, f"system: {{users: {{op: {{password_hash: '{HASH}', groups: video}}, gone: {{remove: yes}}}}}}"
-    )
-    # As extrausers does it: first in double quotes, then through eval.
-    script = f'all="{data.getVar("EXTRA_USERS_PARAMS")}"; IFS=";"; for each in $all; do eval echo "$each"; done'
-    said = subprocess.run(["sh", "-fc", script], capture_output=True, text=True, check=True).stdout
-    assert said.strip().splitlines() == [
-        "userdel -r gone",
-        "useradd -m -s /bin/sh -p * op",
-        "groupadd -r video",
-        "usermod -a -G video op",
-        f"usermod -p {HASH} op",
-    ]
-
-
-@pytest.mark.parametrize("saved", [KEY, "\ufeff# mine\r\n" + KEY.strip() + " it's $(x)\r\n\r\n"])
-def test_keys_and_sudo_land_in_the_root_file_system(layergen, saved):
-    write("op.pub", saved.encode())
-    write("root/etc/passwd", "op:x:1000:1000::/srv/op:/bin/sh\n")
-    data = users(layergen, "system: {users: {op: {ssh_keys: op.pub, sudo: without-password}}}")
-    script = 'chown() { echo "$@"; }\n' + data.getVar("layergen_demo_users")
-    said = subprocess.run(["sh", "-ec", script], capture_output=True, text=True, check=True).stdout
-    assert Path("root/srv/op/.ssh/authorized_keys").read_text().split() == KEY.split()[:2]
-    assert said.startswith("-R op: ") and Path("root/srv/op/.ssh").stat().st_mode & 0o777 == 0o700
-    assert next(Path("root/etc/sudoers.d").iterdir()).read_text() == "op ALL=(ALL:ALL) NOPASSWD: ALL\n"
-
-
-def test_a_service_shares_the_user(layergen):
-    users(layergen, "system: {users: {op: {}}}\nservices: {s: {command: /bin/true, user: op}}")
-    assert (
-        "useradd" not in next(Path("meta-user").rglob("s_*.bb"), Path("meta-user/recipes-layergen/s/s.bb")).read_text()
-    )
+FRAGMENT = "meta-user/conf/layergen/demo.inc"
 
 
 def test_the_host_name_beats_the_distros(layergen):
@@ -112,10 +70,3 @@ def test_what_is_wrong_is_named_with_its_line(layergen, body, said):
     write("cut.pub", KEY[:60])
     manifest(body)
     layergen("generate").expect(2, "layergen.yaml:5", said)
-
-
-def test_the_function_is_a_word_of_its_own(layergen):
-    """image.bbclass takes the words of the variable as the names that the signature of do_rootfs depends on."""
-    write("op.pub", KEY)
-    data = users(layergen, "system: {users: {op: {ssh_keys: op.pub}}}")
-    assert "layergen_demo_users" in data.getVar("ROOTFS_POSTPROCESS_COMMAND").split()

@@ -28,14 +28,16 @@ system:
   network:
     eth0: {address: 192.0.2.10/24, gateway: 192.0.2.1, dns: [192.0.2.1]}
     eth1: dhcp
+  groups: {cameras: {gid: 1600}}
   users:
     op:
       # The password is "example".
       password_hash: $6$example$qxJKSNBLbKQxqLCb2dCNvU0LpRrryL8zvttVk4XH1qOw.BvcOrtYJlSQpel8dWNpl7xWL93RYfWHbD5Vj4AGU/
       ssh_keys: [op.pub]
-      groups: [video]
+      groups: [video, cameras]
       sudo: true
       uid: 1500
+      gid: 1500
     root: {locked: true}
     petalinux: {remove: true}
 

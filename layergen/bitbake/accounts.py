@@ -22,6 +22,14 @@ def created_users(variable: str, value: str) -> Iterator[str]:
             yield from _operands(words)
 
 
+def created_groups(variable: str, value: str) -> Iterator[str]:
+    for command in value.split(";"):
+        words = _WORD.findall(command)
+        is_groupadd = variable == "GROUPADD_PARAM" or (variable == "EXTRA_USERS_PARAMS" and words[:1] == ["groupadd"])
+        if is_groupadd and words:
+            yield words[-1].strip("'\"")
+
+
 def _operands(words: list[str]) -> list[str]:
     pairs = zip(["", *words], words, strict=False)
     return [word.strip("'\"") for before, word in pairs if word[0] != "-" and not _TAKES_VALUE.fullmatch(before)][-1:]

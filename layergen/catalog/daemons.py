@@ -1,4 +1,4 @@
-"""Programs and users that a service may name."""
+"""Programs, accounts and ssh options that a manifest may name."""
 
 from __future__ import annotations
 
@@ -18,6 +18,10 @@ class Daemons(Section):
     foreground_options: dict[str, tuple[str, ...]]
     background_options: dict[str, tuple[str, ...]]
     base_users: _Names
+    base_groups: _Names
+    vendor_users: _Names
+    key_options: _Names
+    dropbear_key_options: _Names
 
 
 @cache

@@ -1,4 +1,4 @@
-# What is known of the programs and the users that a service may name.
+# What is known of the programs, the accounts and the ssh options that a manifest may name.
 
 # Programs that a base image usually has: BusyBox in poky's configuration, the init systems, and the vendors' tools.
 base_programs: >-
@@ -43,3 +43,25 @@ background_options:
 base_users: >-
   root daemon bin sys sync games man lp mail news uucp proxy www-data backup list irc nobody
   messagebus systemd-network systemd-resolve systemd-timesync
+
+# Groups of base-passwd with the core layer's patches, and those that common recipes of the core and vendor layers add.
+base_groups: >-
+  root daemon bin sys adm tty disk lp mail news uucp man proxy kmem input dialout fax voice cdrom floppy tape sudo audio
+  dip www-data backup operator list irc src shadow utmp video sasl plugdev kvm sgx staff games shutdown wheel users
+  nogroup clock
+  aie crontab docker lpadmin netdev pulse render seat systemd-journal tracing wayland weston-launch
+
+# The accounts that the vendors' images make for logging in. A manifest for several boards may remove one that only
+# some of them have.
+vendor_users: amd-edf petalinux
+
+# Options of a line in authorized_keys, from sshd(8). Those that end in = take a value in double quotes.
+key_options: >-
+  agent-forwarding cert-authority command= environment= expiry-time= from= no-agent-forwarding no-port-forwarding no-pty
+  no-touch-required no-user-rc no-x11-forwarding permitlisten= permitopen= port-forwarding principals= pty restrict
+  touch-required tunnel= user-rc verify-required no-verify-required x11-forwarding
+
+# Those that some version of dropbear knows, as its svr-authpubkeyoptions.c spells them. It refuses a key with another.
+dropbear_key_options: >-
+  command= no-agent-forwarding no-port-forwarding no-pty no-touch-required no-X11-forwarding permitlisten= permitopen=
+  restrict verify-required

@@ -21,6 +21,9 @@ class User(NamedTuple):
     uid: int
     gids: frozenset[int]
     home: str
+    gid: int = 0
+    """Of the login group."""
+    shell: str = ""
 
 
 @dataclass(frozen=True)
@@ -115,11 +118,26 @@ class System:
     @cached_property
     def users(self) -> dict[str, User]:
         members = [(int(gid), names.split(",")) for _, _, gid, names in self._table("/etc/group", 4)]
-        return {
-            name: User(int(uid), frozenset([int(gid), *(other for other, names in members if name in names)]), home)
-            for name, _, uid, gid, _, home, _ in self._table("/etc/passwd", 7)
-            if gid.isdecimal()
-        }
+        users = {}
+        for name, _, uid, gid, _, home, shell in self._table("/etc/passwd", 7):
+            if gid.isdecimal():
+                gids = frozenset([int(gid), *(other for other, names in members if name in names)])
+                users[name] = User(int(uid), gids, home, int(gid), shell)
+        return users
+
+    @cached_property
+    def shadow(self) -> dict[str, list[str]]:
+        """The fields of /etc/shadow that follow each name."""
+        rows = (line.split(":") for line in self.text("/etc/shadow").splitlines())
+        return {row[0]: row[1:] for row in rows if len(row) > 2}
+
+    @cached_property
+    def passwords(self) -> dict[str, str]:
+        """The password field of each user, from whichever file has it."""
+        passwords = {}
+        for name, field, *_ in self._table("/etc/passwd", 7):
+            passwords[name] = self.shadow.get(name, ["*"])[0] if field == "x" else field
+        return passwords
 
     def _table(self, path: str, width: int) -> list[list[str]]:
         rows = (line.split(":") for line in self.text(path).splitlines())

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, model_validator
 
 from layergen.diagnostics import closest
 from layergen.document import Section, about, invalid
-from layergen.manifest.users import User
+from layergen.manifest.users import Group, User
 from layergen.manifest.values import AccountName, Identifiers, Words, matching
 
 _LABEL = r"[A-Za-z0-9](?:[-A-Za-z0-9]{0,61}[A-Za-z0-9])?"
@@ -79,3 +79,4 @@ class System(Section):
         Annotated[Interface, BeforeValidator(_dhcp, json_schema_input_type=Interface | Literal["dhcp"])],
     ] = about("Wired interfaces, by name.", {})
     users: dict[AccountName, User] = about("Accounts to make or to change.", {})
+    groups: dict[AccountName, Group] = about("Groups to create.", {})

@@ -1,4 +1,4 @@
-"""The manifest's `system.users`."""
+"""The manifest's `system.users` and `system.groups`."""
 
 from __future__ import annotations
 
@@ -25,14 +25,27 @@ def _hash(given: Any) -> Any:
     return given
 
 
+_Id = Annotated[int, Field(ge=1, le=65533)]
+
+
+class Group(Section):
+    gid: _Id | None = about("A fixed id. Default: one that is derived from the name.")
+
+
 class User(Section):
     password_hash: Annotated[str | None, BeforeValidator(_hash)] = about("As 'openssl passwd -6' prints it.")
     ssh_keys: Many[InputFile] = about("Files of public keys.", ())
-    groups: Annotated[tuple[AccountName, ...], Words] = about("Further groups. A missing one is made.", ())
+    groups: Annotated[tuple[AccountName, ...], Words] = about("Supplementary groups.", ())
     sudo: bool | Literal["without-password"] = about("Whether the user may run any command as root.", False)
     locked: bool = about("No login, by password or by key.", False)
-    uid: Annotated[int, Field(ge=1, le=65533)] | None = about("A fixed id.")
+    uid: _Id | None = about("A fixed id. Default: one that is derived from the name.")
+    gid: _Id | None = about("A fixed id for the user's own group. Default: the same as the user's.")
     remove: bool = about("Delete this account of the vendor's.", False)
+
+    @property
+    def loses_sudo(self) -> bool:
+        """Whether a rule that another layer gives the account is deleted."""
+        return self.remove or ("sudo" in self.model_fields_set and not self.sudo)
 
     @model_validator(mode="before")
     @classmethod

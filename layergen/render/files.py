@@ -18,7 +18,7 @@ from layergen.manifest.values import slug
 from layergen.project.base import RECIPES
 from layergen.render.content import Content, content_of
 from layergen.render.inputs import check_downloaded, read_directory
-from layergen.render.layer import File, Layer, PromisedFile
+from layergen.render.layer import File, Layer, PromisedDirectory, PromisedFile
 from layergen.render.license import licensing
 from layergen.render.payload import Item, mode_for, promise
 from layergen.render.template import fill
@@ -109,6 +109,8 @@ def render(target: Target, layer: Layer) -> None:
         first = len(installed.items)
         _add_entry(given, entry, target.at("files", given), installed, layer)
         entries |= {item.path: entry for item in installed.items[first:]}
+        if entry.owner or entry.group or entry.mode:
+            layer.promised_directories += _directories(given, entry, installed.items[first:])
     if not installed.items:
         return
     for item in installed.items:
@@ -142,7 +144,33 @@ def _check_not_owned(item: Item, layer: Layer) -> None:
 
 
 def _owned(file: PromisedFile, entry: TargetFile | None) -> PromisedFile:
-    return replace(file, owner=entry.owner or "root", group=entry.group or "root") if entry else file
+    if entry is None:
+        return file
+    owner = entry.owner or "root"
+    return replace(file, owner=owner, group=entry.group or ("root" if owner == "root" else ""))
+
+
+def _directories(given: str, entry: TargetFile, items: list[Item]) -> list[PromisedDirectory]:
+    """Those of a source that is a directory, except the ones that it shares with the rest of the system."""
+    if not (entry.source and entry.source.is_dir()):
+        return []
+    top, paths = given.rstrip("/"), set()
+    for item in items:
+        path = item.path if item.is_directory else posixpath.dirname(item.path)
+        while path != "/" and len(path) >= len(top):
+            paths.add(path)
+            path = posixpath.dirname(path)
+    mode = None
+    if entry.mode:
+        # Whoever may read the files may enter their directory.
+        permissions = int(entry.mode, 8) & 0o777
+        mode = permissions | (permissions & 0o444) >> 2 | 0o700
+    directories = []
+    for path in sorted(paths):
+        # In a tree that is laid over /etc, a directory such as /etc/ssh belongs to another package.
+        if not is_standard_directory(path) and not (top in ("", "/etc") and path.startswith("/etc/")):
+            directories.append(PromisedDirectory(path, items[0].origin, mode, entry.owner or "", entry.group or ""))
+    return directories
 
 
 def _add_entry(given: str, entry: TargetFile, origin: Location, installed: _Installation, layer: Layer) -> None:

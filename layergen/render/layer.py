@@ -85,6 +85,20 @@ class PromisedFile:
     """What it points to, if it must be a symbolic link."""
     owner: str = "root"
     group: str = "root"
+    """Empty for the owner's login group."""
+
+
+@dataclass(frozen=True)
+class PromisedDirectory:
+    """A directory to which the manifest gives an owner, a group or a mode."""
+
+    path: str
+    origin: Location
+    mode: int | None = None
+    owner: str = ""
+    """Empty if the directory keeps the one that it has."""
+    group: str = ""
+    """Empty for the owner's login group or, without an owner, for the group that it has."""
 
 
 @dataclass
@@ -99,6 +113,7 @@ class Layer:
     installs: dict[str, Location] = field(default_factory=dict)
     """The packages that the image must end up with."""
     promised: list[PromisedFile] = field(default_factory=list)
+    promised_directories: list[PromisedDirectory] = field(default_factory=list)
     services: dict[str, str] = field(default_factory=dict)
     """The package of each."""
     recipes: dict[str, list[str]] = field(default_factory=dict)

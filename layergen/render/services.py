@@ -10,7 +10,7 @@ from layergen.catalog.history import replacement
 from layergen.manifest.software import Service
 from layergen.manifest.target import Target
 from layergen.project.base import RECIPES
-from layergen.render.accounts import users_of_image
+from layergen.render.accounts import derived_id, users_of_image
 from layergen.render.inputs import unit_file
 from layergen.render.layer import File, Layer
 from layergen.render.license import licensing
@@ -90,6 +90,7 @@ def _render_service(name: str, service: Service, shared: _Shared, target: Target
         service=service,
         sources=[f"file://{staged};subdir=${{BP}}" for staged in sources],
         makes_user=makes_user,
+        id=derived_id(service.user),
         priority=shared.order.priority(name),
         home=home,
         shares_home=bool(in_home),

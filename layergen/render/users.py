@@ -1,63 +1,83 @@
-"""`system.users`, and the owners of `files`: a class for the image, on top of extrausers."""
+"""`system.users`, `system.groups` and the owners of `files`: a class for the image, on top of extrausers."""
 
 from __future__ import annotations
 
-import base64
 import re
 from collections.abc import Iterator
-from pathlib import Path
 
-from layergen import notices
 from layergen.bitbake.quoting import shell_word
 from layergen.catalog.daemons import daemons
-from layergen.diagnostics import Finding, Location, short, suggest
 from layergen.manifest.target import Target
 from layergen.manifest.users import User
-from layergen.render.accounts import users_of_image
+from layergen.render.account_checks import check_accounts, named_groups
+from layergen.render.accounts import SYSTEM_IDS, derived_id, existing_users
 from layergen.render.flows import flow_of
 from layergen.render.layer import File, Layer
-from layergen.render.sources import text_of
+from layergen.render.ssh_keys import check_keys, keys_of
 from layergen.render.template import fill
-
-_PUBLIC_KEY = re.compile(r"((?:sk-)?(?:ssh|ecdsa)-[-\w@.]+)[ \t]+([A-Za-z0-9+/]{20,}={0,2})(?:[ \t].*)?")
 
 
 def render(target: Target, layer: Layer) -> None:
-    users = target.manifest.system.users
+    system = target.manifest.system
+    users = system.users
     owned = [file for file in layer.promised if (file.owner, file.group) != ("root", "root")]
-    if not users and not owned:
+    directories = layer.promised_directories
+    in_homes = any(file.path.startswith("/home/") for file in layer.promised)
+    if not (users or system.groups or owned or directories or in_homes):
         return
-    _check_users(target, layer)
-    _check_owners(target, layer)
-    keys = {name: list(_keys(name, user, target, layer)) for name, user in users.items() if user.ssh_keys}
+    existing = existing_users(target, layer)
+    homes = _homes(target, layer, existing)
+    if not (users or system.groups or owned or directories or homes):
+        return
+    check_accounts(target, layer, existing)
+    keys = {}
+    for name, user in users.items():
+        if user.ssh_keys:
+            check_keys(name, target, layer)
+            keys[name] = [shell_word(str(key)) for key in keys_of(name, target)]
     sudoers = {name: "ALL" if user.sudo is True else "NOPASSWD: ALL" for name, user in users.items() if user.sudo}
     if sudoers:
         layer.installs["sudo"] = target.at("system", "users", next(iter(sudoers)), "sudo")
-    name, origin = f"layergen-{target.full_name}-users", target.at("system", "users") if users else target.at("files")
+    # Only the finished rootfs shows whether a package made these.
+    expected = existing | daemons().vendor_users
+    unknown = [name for name, user in users.items() if user.remove and name not in expected]
+    name = f"layergen-{target.full_name}-users"
+    origin = target.at("system", "users") if users else target.at("system" if system.groups else "files")
     text = fill(
         "classes/users.bbclass",
         target,
         function=re.sub(r"\W", "_", name),
-        commands=list(_commands(users)),
+        commands=list(_commands(target, unknown)),
+        unknown=unknown,
+        pins=list(_system_ids(target)),
+        homes=homes,
         keys=keys,
+        without_sudo=[name for name, user in users.items() if user.loses_sudo],
         sudoers=sudoers,
         owned=[(file, shell_word(file.path)) for file in owned],
+        directories=[(directory, shell_word(directory.path)) for directory in directories],
     )
     layer.add(f"classes/{name}.bbclass", File(text, origin))
     setting = flow_of(target).for_image("append", "IMAGE_CLASSES", [name])
     layer.configure(f"For {target.rootfs_image} only", setting, origin)
 
 
-def _commands(users: dict[str, User]) -> Iterator[str]:
+def _commands(target: Target, unknown: list[str]) -> Iterator[str]:
     """extrausers skips a useradd or a groupadd of what exists, so all else is a usermod."""
-    yield from (f"userdel -r {name}" for name, user in users.items() if user.remove)
-    present = {name: user for name, user in users.items() if not user.remove}
-    # Fixed ids come first, so that no other user is given one of them.
-    for name, user in sorted(present.items(), key=lambda item: item[1].uid is None):
-        # With `*` no password fits, and sshd still takes a key.
-        yield f"useradd -m -s /bin/sh -p '*' {f'-u {user.uid} ' if user.uid else ''}{name}"
-    for group in dict.fromkeys(group for user in present.values() for group in user.groups):
-        yield f"groupadd -r {group}"
+    system = target.manifest.system
+    present = {}
+    for name, user in system.users.items():
+        if not user.remove:
+            present[name] = user
+        elif name not in unknown:
+            yield f"userdel -r {name}"
+    for name, user in present.items():
+        if name != "root":
+            yield from _creation(name, user)
+    groups = {group: None for group, _ in named_groups(target)} | {name: g.gid for name, g in system.groups.items()}
+    for group, gid in groups.items():
+        if group not in present:
+            yield f"groupadd -g {_first_id(group, gid)} {group}"
     for name, user in present.items():
         if user.groups:
             yield f"usermod -a -G {','.join(user.groups)} {name}"
@@ -67,74 +87,39 @@ def _commands(users: dict[str, User]) -> Iterator[str]:
             yield f"usermod -p '{escaped}' {name}"
 
 
-def _check_users(target: Target, layer: Layer) -> None:
-    ids: dict[int, str] = {}
-    existing = {*daemons().base_users, *flow_of(target).vendor_logins()}
-    for name, user in target.manifest.system.users.items():
-        place = target.at("system", "users", name)
-        if user.remove and name in daemons().base_users:
-            layer.reject(notices.MANIFEST_USER, place, f"the system needs the account '{name}'", "write 'locked: true'")
-        if user.uid and ids.setdefault(user.uid, name) != name:
-            layer.reject(notices.MANIFEST_USER, place, f"'{ids[user.uid]}' has the id {user.uid} too")
-        elif user.uid and name in existing:
-            layer.reject(
-                notices.MANIFEST_USER,
-                place,
-                f"the image has '{name}' already, with an id of its own",
-                "leave 'uid' out",
-            )
-        if user.sudo is True and not user.password_hash and name not in existing:
-            message, hint = f"sudo asks '{name}' for a password, and none fits", "or write 'sudo: without-password'"
-            layer.findings.append(
-                Finding(place, "warning", notices.MANIFEST_USER, message, f"set password_hash, {hint}")
-            )
+def _creation(name: str, user: User) -> Iterator[str]:
+    # `*` disables password login, and sshd still accepts a key.
+    useradd = f"useradd -m -s /bin/sh -p '*' -u {_first_id(name, user.uid)}"
+    if user.uid and not user.gid and user.uid not in SYSTEM_IDS:
+        # useradd gives the group the same id, or another one if that is taken.
+        yield f"{useradd} {name}"
+    else:
+        yield f"groupadd -g {_first_id(name, user.gid)} {name}"
+        yield f"{useradd} -g {name} {name}"
 
 
-def _check_owners(target: Target, layer: Layer) -> None:
-    manifest = target.manifest
-    known = users_of_image(target, layer) | {service.user for service in manifest.services.values() if service.user}
-    for path, entry in manifest.files.items():
-        if entry.owner and entry.owner not in known:
-            hint = f"add it to system.users, or {suggest(entry.owner, known)}"
-            layer.reject(
-                notices.MANIFEST_USER, target.at("files", path, "owner"), f"the image has no user '{entry.owner}'", hint
-            )
+def _first_id(name: str, fixed: int | None) -> int:
+    """A package may have been given a system id already, so the class sets those afterwards."""
+    return fixed if fixed and fixed not in SYSTEM_IDS else derived_id(name)
 
 
-def _keys(name: str, user: User, target: Target, layer: Layer) -> Iterator[str]:
-    """Without their comments, which are free text."""
-    for index, path in enumerate(user.ssh_keys):
-        text, place = text_of(path).removeprefix("\ufeff"), target.at("system", "users", name, "ssh_keys", index)
-        lines = [line.strip() for line in text.splitlines() if line.strip() and not line.lstrip().startswith("#")]
-        if "PRIVATE KEY" in text or text.startswith("PuTTY-User-Key"):
-            layer.reject(
-                notices.MANIFEST_USER,
-                place,
-                f"{short(path)} is a private key",
-                "name the public one, which ends in .pub",
-            )
-        elif not lines:
-            layer.reject(notices.MANIFEST_USER, place, f"{short(path)} holds no key")
-        else:
-            yield from filter(None, (_key(line, path, place, layer) for line in lines))
+def _system_ids(target: Target) -> Iterator[tuple[str, str, int]]:
+    """The file in /etc, the name and the id."""
+    system = target.manifest.system
+    fixed = [("group", name, group.gid) for name, group in system.groups.items()]
+    for name, user in system.users.items():
+        fixed += [("passwd", name, user.uid), ("group", name, user.gid or user.uid)]
+    for table, name, number in fixed:
+        if number and number in SYSTEM_IDS:
+            yield table, name, number
 
 
-def _key(line: str, path: Path, place: Location, layer: Layer) -> str:
-    key = _PUBLIC_KEY.fullmatch(line)
-    if key and len(key[2]) % 4 == 0 and _is_whole(key[1], base64.b64decode(key[2])):
-        return f"{key[1]} {key[2]}"
-    layer.reject(
-        notices.MANIFEST_USER,
-        place,
-        f"{short(path)} has a line that is not a whole OpenSSH public key",
-        "write TYPE KEY [COMMENT]",
-    )
-    return ""
-
-
-def _is_whole(kind: str, blob: bytes) -> bool:
-    """A key is a row of fields, each after its length. The first is its type."""
-    end = 0
-    while end < len(blob):
-        end += 4 + int.from_bytes(blob[end : end + 4], "big")
-    return end == len(blob) > 4 + len(kind) and blob[4:].startswith(kind.encode())
+def _homes(target: Target, layer: Layer, existing: set[str]) -> list[str]:
+    """The users whose home a package may have created for root. A service's recipe sees to its own user."""
+    users = target.manifest.system.users
+    names = list(users)
+    for name in sorted(existing - set(users)):
+        if any(file.path.startswith(f"/home/{name}/") for file in layer.promised):
+            names.append(name)
+    removed = {name for name, user in users.items() if user.remove}
+    return [name for name in names if name not in removed | daemons().base_users]

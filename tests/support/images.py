@@ -20,7 +20,8 @@ LOADER = "/lib/ld-linux-aarch64.so.1"
 
 @dataclass
 class Node:
-    content: bytes | str = b""
+    content: bytes | str | None = b""
+    """None for a directory."""
     mode: int = 0o644
     uid: int = 0
     gid: int = 0
@@ -50,6 +51,8 @@ def lay_out(directory, files):
         (path if value is None else path.parent).mkdir(parents=True, exist_ok=True)
         if isinstance(value, Link):
             path.symlink_to(value.to)
+        elif isinstance(value, Node) and value.content is None:
+            path.mkdir(value.mode, exist_ok=True)
         elif value is not None:
             node = value if isinstance(value, Node) else Node(value)
             path.write_bytes(node.content if isinstance(node.content, bytes) else node.content.encode())

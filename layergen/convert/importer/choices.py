@@ -8,6 +8,7 @@ import re
 import shutil
 import subprocess
 
+from layergen.catalog.daemons import daemons
 from layergen.catalog.petalinux import stock
 from layergen.convert.importer.draft import Draft, fits
 from layergen.manifest.bsp import Kernel
@@ -69,6 +70,9 @@ def _take_user(entry: Entry, name: str, given: str = "", *rest: str, draft: Draf
         )
     elif keys or name != "root":
         draft.section("system", "users", name).update(keys or {"locked": False})
+        if entry.symbol == "ADD_USERS_TO_GROUPS":
+            for group in sorted(set(given.split(",")) - daemons().base_groups):
+                draft.section("system", "groups", group)
 
 
 def _hashed(password: str) -> str:

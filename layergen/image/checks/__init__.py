@@ -8,13 +8,13 @@ from pathlib import Path
 from layergen import notices
 from layergen.diagnostics import Finding, ToolFailed, count_of, short
 from layergen.image.card import Card, open_card
-from layergen.image.checks import boot_files, files, kernel, overlays, packages, production, programs, services
+from layergen.image.checks import boot_files, files, kernel, overlays, packages, production, programs, services, users
 from layergen.image.inspection import Inspection, Outputs
 from layergen.image.result import BuiltImage, InitSystem, layer_digest
 from layergen.manifest.target import Target
 from layergen.render.layer import Layer
 
-_OF_THE_ROOT = (files.check, services.check, programs.check, overlays.check, production.check)
+_OF_THE_ROOT = (files.check, users.check, services.check, programs.check, overlays.check, production.check)
 
 
 def inspect_image(

@@ -9,7 +9,7 @@ from layergen import notices
 from layergen.image.formats.base import Entry
 from layergen.image.inspection import Inspection
 from layergen.image.system import Found, System
-from layergen.render.layer import PromisedFile
+from layergen.render.layer import PromisedDirectory, PromisedFile
 
 _ANOTHER_STEP = "look for a recipe or a ROOTFS_POSTPROCESS_COMMAND that changes it"
 
@@ -28,6 +28,13 @@ def check(inspection: Inspection, system: System) -> None:
         elif system.keeps_owners(found):
             _check_owner(inspection, system, file, found.entry)
             _check_mode(inspection, system, file)
+    for directory in inspection.layer.promised_directories:
+        found = system.find(directory.path, follow=False)
+        if found.entry and found.entry.kind == "directory" and system.keeps_owners(found):
+            _check_owner(inspection, system, directory, found.entry)
+            if directory.mode not in (None, found.entry.mode):
+                message = f"{directory.path} has the mode {found.entry.mode:04o}, not {directory.mode:04o}"
+                inspection.report(directory.origin, notices.FILE_MODE, message, _ANOTHER_STEP)
     inspection.count(len(promised), "file")
 
 
@@ -56,11 +63,19 @@ def _report_absent(inspection: Inspection, system: System, file: PromisedFile, f
         inspection.report(file.origin, notices.NOT_IN_IMAGE, f"{file.path} is not in the image", _ANOTHER_STEP)
 
 
-def _check_owner(inspection: Inspection, system: System, file: PromisedFile, entry: Entry) -> None:
-    uid = system.users[file.owner].uid if file.owner in system.users else 0 if file.owner == "root" else None
-    gid = system.groups.get(file.group, 0 if file.group == "root" else None)
+def _check_owner(inspection: Inspection, system: System, file: PromisedFile | PromisedDirectory, entry: Entry) -> None:
+    uid: int | None = entry.uid
+    gid: int | None = entry.gid
+    if file.owner == "root":
+        uid = gid = 0
+    elif file.owner:
+        user = system.users.get(file.owner)
+        uid, gid = (user.uid, user.gid) if user else (None, None)
+    if file.group:
+        gid = 0 if file.group == "root" else system.groups.get(file.group)
     if (entry.uid, entry.gid) != (uid, gid):
-        message = f"{file.path} belongs to {entry.uid}:{entry.gid}, not to {file.owner}:{file.group}"
+        wanted = f"{file.owner or entry.uid}:{file.group or gid}"
+        message = f"{file.path} belongs to {entry.uid}:{entry.gid}, not to {wanted}"
         inspection.report(file.origin, notices.FILE_MODE, message, _ANOTHER_STEP)
 
 
