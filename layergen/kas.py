@@ -22,7 +22,13 @@ from layergen.document import read_document
 DEFAULT_MACHINE = "qemux86-64"
 # The oldest format that kas reads, so that any version of kas takes the file.
 _FORMAT = 1
-FORMAT_WITH_LOCKS = 15
+# Of kas 5.2, which brought `prio`.
+FORMAT_WITH_LAYER_ORDER = 21
+_HIGHEST_PRIO = 99
+_LOCK_FORMAT = 14
+# kas sorts the headers by their keys, and this one must come before layergen's own.
+_DEFAULTS_KEY = "defaults"
+_SOURCE_KEYS = ("url", "branch", "tag", "commit")
 _SECTIONS = {BBLAYERS_CONF: "bblayers_conf_header", LOCAL_CONF: "local_conf_header"}
 # Where kas-container mounts the repository and the work directory.
 _CONTAINER_PATH = re.compile(r"(?:/\.\.)*/(?:repo|work)(?:/(.*))?")
@@ -73,41 +79,87 @@ _Dumper.add_representer(str, _Dumper.represent_text)
 
 
 def config_text(
-    name: str, lines: Iterable[tuple[str, str]], settings: Mapping[str, Any] | None = None, version: int = _FORMAT
+    name: str,
+    lines: Iterable[tuple[str, str]],
+    settings: Mapping[str, Any] | None = None,
+    version: int = _FORMAT,
+    defaults: Sequence[tuple[str, str]] = (),
 ) -> str:
-    """A kas file that has these lines written, each into the conf file that is named with it."""
+    """A kas file that has these lines written, each into the conf file that is named with it. `defaults` come first."""
     config: dict[str, Any] = {"header": {"version": version}, **(settings or {})}
     lines = list(lines)
     for file, section in _SECTIONS.items():
-        if text := "".join(f"{line}\n" for its_file, line in lines if its_file == file):
-            config[section] = {header_key(name): text}
+        for key, its_lines in ((_DEFAULTS_KEY, defaults), (header_key(name), lines)):
+            if text := "".join(f"{line}\n" for its_file, line in its_lines if its_file == file):
+                config.setdefault(section, {})[key] = text
     return yaml.dump(config, Dumper=_Dumper, sort_keys=False)
 
 
-def repo(source: Mapping[str, str | None], path: str, layers: Sequence[str]) -> dict[str, Any]:
-    listed = dict.fromkeys(layers) or {".": "disabled"}
-    return {key: value for key, value in source.items() if value} | {"path": path, "layers": listed}
+def repo(source: Mapping[str, str | None], path: str, layers: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in source.items() if value} | {
+        "path": path,
+        "layers": layers or {".": "disabled"},
+    }
 
 
-def lock_path(config: Path) -> Path:
-    return config.with_suffix(".lock.yml")
+def ordered_layers(repository: str, layers: Sequence[tuple[str, str]]) -> dict[str, Any]:
+    """A repository's share of BBLAYERS. The order decides BBPATH, and without `prio` kas would sort by name."""
+    listed = {}
+    for index, (holder, directory) in enumerate(layers):
+        if holder == repository:
+            listed[directory] = {"prio": max(_HIGHEST_PRIO - index, 0)}
+    return listed
 
 
-def lock_without_changed(lock: Path, config: Path, new_text: str) -> str:
-    try:
-        old, locked = (yaml.safe_load(path.read_bytes()) for path in (config, lock))
-        new, commits = yaml.safe_load(new_text)["repos"], locked["overrides"]["repos"]
-        stale = [name for name in commits if _source_of(old["repos"].get(name)) != _source_of(new.get(name))]
-    except (yaml.YAMLError, KeyError, TypeError, AttributeError):
-        raise BadInput(
-            f"{short(lock)} or {short(config)} is damaged", "restore both from git, or delete them"
-        ) from None
-    locked["overrides"]["repos"] = {name: entry for name, entry in commits.items() if name not in stale}
-    return yaml.safe_dump(locked, indent=4) if stale else read_text(lock)
+def mirrored(url: str, premirrors: str) -> str:
+    """The URL that kas clones under KAS_PREMIRRORS, whose lines are a regular expression and its replacement."""
+    for line in premirrors.splitlines():
+        words = line.split()
+        try:
+            if len(words) == 2 and re.match(words[0], url):
+                return re.sub(words[0], words[1], url)
+        except re.error as error:
+            raise BadInput(f"KAS_PREMIRRORS: '{line.strip()}' is not valid: {error}") from None
+    return url
+
+
+class Lock:
+    """The lock file of a kas file that is about to get these repositories."""
+
+    def __init__(self, config: Path, repos: Mapping[str, Mapping[str, str | None]]) -> None:
+        self.path = config.with_suffix(".lock.yml")
+        self.old = self.path.read_bytes() if self.path.is_file() else None
+        self._content: dict[str, Any] = {"header": {"version": _LOCK_FORMAT}, "overrides": {"repos": {}}}
+        self._entries: dict[str, dict[str, str]] = {}
+        if self.old is None:
+            return
+        try:
+            self._content = yaml.safe_load(self.old)
+            before = yaml.safe_load(config.read_bytes())["repos"] if config.exists() else repos
+            for name, entry in self._content["overrides"]["repos"].items():
+                # A lock beats the kas file, so it must forget a repository whose entry has changed.
+                if _source_of(before.get(name)) == _source_of(repos.get(name)):
+                    self._entries[name] = {key: str(value) for key, value in entry.items()}
+        except (yaml.YAMLError, KeyError, TypeError, AttributeError):
+            raise BadInput(
+                f"{short(self.path)} or {short(config)} is damaged", "restore both from git, or delete them"
+            ) from None
+
+    def overrides(self, name: str) -> dict[str, str]:
+        return {key: value for key, value in self._entries.get(name, {}).items() if key in _SOURCE_KEYS}
+
+    def with_commits(self, commits: Mapping[str, str | None]) -> bytes | None:
+        entries = dict(self._entries)
+        for name, commit in commits.items():
+            if commit:
+                entries[name] = self._entries.get(name, {}) | {"commit": commit}
+        if entries == self._content["overrides"]["repos"]:
+            return self.old
+        return yaml.safe_dump(self._content | {"overrides": {"repos": entries}}, indent=4).encode()
 
 
 def _source_of(repo: Mapping[str, Any] | None) -> list[Any]:
-    return [(repo or {}).get(key) for key in ("url", "branch", "tag", "commit")]
+    return [(repo or {}).get(key) for key in _SOURCE_KEYS]
 
 
 def checkout_command(include: Path, home: Path) -> str:

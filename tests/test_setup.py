@@ -1,4 +1,3 @@
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -7,43 +6,18 @@ import yaml
 from tests.support import bitbake, projects
 from tests.support.catalog import CATALOG
 from tests.support.cli import OVERLAY, manifest, snapshot, write, write_tree
+from tests.support.mirrors import CORE, EXTRA, commit, layer, locks, make_mirror, template
 from tests.support.tools import script
-
-HOST_PROGRAMS = "bzip2 chrpath cpio diffstat file g++ gawk lz4 make rpcgen wget xz zstd".split()
-CORE = {
-    "meta/conf/layer.conf": projects.layer_conf("core", "scarthgap", 'LAYERSERIES_CORENAMES = "scarthgap"\n'),
-    "meta-poky/conf/layer.conf": projects.layer_conf("yocto", "scarthgap"),
-    "meta-yocto-bsp/conf/layer.conf": projects.layer_conf("yoctobsp", "scarthgap"),
-    "meta/classes/packagegroup.bbclass": "",
-    "oe-init-build-env": 'mkdir -p "$1"; cd "$1"\n',
-}
-EXTRA = {"conf/layer.conf": projects.layer_conf("extra", "honister scarthgap")}
-
-
-def git(directory, *arguments):
-    command = ["git", "-C", directory, "-c", "user.name=A", "-c", "user.email=a@example.com", *arguments]
-    return subprocess.run(command, check=True, capture_output=True, text=True).stdout.strip()
-
-
-def commit(directory, files, branch="scarthgap"):
-    git(write_tree(Path(directory), files), "init", "-b", branch)
-    git(directory, "checkout", "-B", branch)
-    git(directory, "add", "-A")
-    git(directory, "commit", "-m", "A change")
-    return git(directory, "rev-parse", "HEAD")
-
-
-def locks():
-    locked = yaml.safe_load(Path("demo.kas.lock.yml").read_text())["overrides"]["repos"]
-    return {name: entry["commit"] for name, entry in locked.items()}
 
 
 @pytest.fixture
 def mirror(host):
-    for program in HOST_PROGRAMS:
-        script(host.bin / program, "")
-    host.set("KAS_PREMIRRORS", f"https://git.yoctoproject.org/ file://{Path('mirror').absolute()}/")
-    return Path("mirror").absolute()
+    return make_mirror(host)
+
+
+def listed_layers():
+    data = bitbake.read(bitbake.new_data(TOPDIR=str(Path("build").absolute())), "build/conf/bblayers.conf")
+    return [Path(word).resolve() for word in bitbake.words(data, "BBLAYERS")]
 
 
 def test_from_nothing_to_a_project_with_real_kas(layergen, mirror):
@@ -56,8 +30,7 @@ def test_from_nothing_to_a_project_with_real_kas(layergen, mirror):
     layergen("setup").expect(0, "Next: layergen build")
 
     assert locks() == {"poky": poky, "meta-extra": extra}
-    data = bitbake.read(bitbake.new_data(TOPDIR=str(Path("build").absolute())), "build/conf/bblayers.conf")
-    listed = [Path(word).resolve() for word in bitbake.words(data, "BBLAYERS")]
+    listed = listed_layers()
     assert all((path / "conf/layer.conf").is_file() for path in listed)
     names = ["meta", "meta-extra", "meta-ours", "meta-poky", "meta-user", "meta-yocto-bsp"]
     assert sorted(path.name for path in listed) == names
@@ -75,7 +48,7 @@ def test_from_nothing_to_a_project_with_real_kas(layergen, mirror):
 
 def test_it_goes_on_after_a_failure(layergen, mirror):
     manifest(board="qemuarm64")
-    layergen("setup", "work/build").expect(3, "'Clone the layers' failed")
+    layergen("setup", "work/build").expect(3, "'Clone poky' failed")
     commit(mirror / "poky", CORE)
     layergen("setup", "work/build").expect(0)
     assert Path("work/build/meta-user/conf/layer.conf").is_file() and Path("work/sources/poky/meta").is_dir()
@@ -165,11 +138,85 @@ def test_faulty_layers(layergen, body, said):
     [("qemuarm64", "wrynose"), ("jetson-agx-orin", "kirkstone"), ("genio-700", "kirkstone"), ("sk-am62a", "scarthgap")]
     + [("kv260", release.name) for release in CATALOG.amd_releases() if "edf" in release.amd.flows],
 )
-def test_kas_accepts_each_layer_set(layergen, host, mirror, board, release):
-    from kas.includehandler import ConfigFile
-
-    script(host.bin / "kas", "exit 1")
+def test_the_dry_run_lists_each_repository(layergen, board, release):
     manifest("flow: edf" if board == "kv260" else "", board=board, release=release)
-    layergen("setup", "--wrap", "env").expect(3, "unverified")
-    repos = ConfigFile.load("demo.kas.yml").config["repos"]
-    assert {"poky", "openembedded-core"} & set(repos) and "{" not in "".join(each["branch"] for each in repos.values())
+    before = snapshot(Path())
+    said = layergen("setup", "--dry-run").expect(0).text
+    clones = [line for line in said.splitlines() if "# layergen: clone https://" in line]
+    assert any(line.endswith(("sources/poky", "sources/openembedded-core")) for line in clones)
+    assert "{" not in "".join(clones) and snapshot(Path()) == before
+    if release == "2025.2":
+        assert "Xilinx/meta-rauc at commit a0f4a8b9986954239850b9d4256c003c91e6b931" in said
+    if board == "genio-700":
+        assert "meta-security at the newest commit of kirkstone" in said
+
+
+VENDOR_DEFAULTS = """# A comment
+MACHINE ??= "other"
+DISTRO ?= "acme"
+EXTRA_IMAGE_FEATURES ?= "debug-tweaks"
+SSTATE_MIRRORS = " \\
+    file://.* file://##OEROOT##/sstate/PATH"
+OVERLAYS:append = " gpu.dtbo"
+BRAND = "vendor"
+"""
+
+
+def vendor_catalog(host, keys, repos):
+    text = f"acme:\n  when: {{boards: [generic]}}\n  {keys}\n  repos:\n"
+    for name, more in repos.items():
+        text += f"    {name}: {{url: 'https://git.yoctoproject.org/{name}', {more}}}\n"
+    write("catalog/layer-sets.yaml", text)
+    host.set("LAYERGEN_CATALOG", str(Path("catalog").absolute()))
+
+
+def test_layers_and_defaults_are_the_vendors(layergen, host, mirror):
+    commit(mirror / "poky", CORE)
+    commit(mirror / "tool", {"run": ""})
+    order = ["meta", "../meta-acme/z-bsp", "../meta-acme"]
+    files = layer("", "acme") | layer("z-bsp/", "bsp") | layer("unlisted/", "no")
+    files[".gitmodules"] = '[submodule "tool"]\npath = tool\nurl = https://git.yoctoproject.org/tool\n'
+    commit(mirror / "meta-acme", files | template("conf", order, VENDOR_DEFAULTS), submodules={"tool": mirror / "tool"})
+    keys = "template: [meta-acme/gone, meta-acme/conf]\n  conf: {BRAND: ours}"
+    vendor_catalog(host, keys, {"poky": "", "meta-acme": "submodules: true"})
+    manifest(board="qemuarm64")
+
+    layergen("setup").expect(0)
+
+    assert [path.name for path in listed_layers()] == ["meta", "z-bsp", "meta-acme", "meta-user"]
+    build = Path("build").absolute()
+    data = bitbake.read(bitbake.new_data(TOPDIR=str(build), BBPATH=f"{build}/meta-user"), "build/conf/local.conf")
+    assert [data.getVar(name) for name in ("MACHINE", "DISTRO", "BRAND")] == ["qemuarm64", "acme", "ours"]
+    assert bitbake.words(data, "OVERLAYS") == ["gpu.dtbo"]
+    assert bitbake.words(data, "SSTATE_MIRRORS") == ["file://.*", f"file://{build}/../sources/poky/sstate/PATH"]
+    assert data.getVar("EXTRA_IMAGE_FEATURES") is None
+    assert Path("sources/meta-acme/tool/run").exists()
+
+
+def test_a_layer_of_the_template_that_was_not_cloned(layergen, mirror):
+    commit(mirror / "poky", CORE | template("meta-poky/conf", ["meta", "../meta-rauc", "meta-gone"]))
+    manifest(board="qemuarm64")
+    layergen("setup").expect(2, "no cloned repository has: sources/meta-rauc, sources/poky/meta-gone")
+
+
+def test_a_layer_set_without_a_template(layergen, host, mirror):
+    commit(mirror / "poky", CORE)
+    commit(mirror / "extra", EXTRA)
+    vendor_catalog(host, "distro: old\n  conf: {BRAND: ours}", {"poky": "layers: meta", "extra": ""})
+    manifest(board="qemuarm64")
+    layergen("setup").expect(0)
+    assert [path.name for path in listed_layers()] == ["meta", "extra", "meta-user"]
+    assert {'DISTRO ??= "old"', 'BRAND = "ours"'} <= set(Path("build/conf/local.conf").read_text().splitlines())
+
+
+def test_the_kas_target_is_an_image_that_the_layers_have(layergen, host, mirror):
+    commit(mirror / "poky", CORE | {"meta/recipes-core/images/core-image-base.bb": ""})
+    commit(mirror / "OE4T/meta-tegra", layer("", "tegra"))
+    manifest(board="jetson-orin-nano", release="scarthgap")
+    layergen("setup").expect(0)
+    assert yaml.safe_load(Path("demo.kas.yml").read_text())["target"] == "core-image-base"
+
+
+def test_a_git_layer_needs_a_revision_under_kas(layergen):
+    manifest("layers: {extra: {git: 'https://example.com/extra'}}", board="qemuarm64")
+    layergen("setup", "--dry-run").expect(2, "layergen.yaml:5", "add 'branch: scarthgap'")

@@ -12,6 +12,7 @@ from layergen.api.loading import StrPath
 from layergen.api.reporter import SILENT, Reporter
 from layergen.bootstrap import SETUPS
 from layergen.builder.runner import StepRunner
+from layergen.builder.steps import Step
 from layergen.changes.jobs import check_path
 from layergen.changes.transaction import locked
 from layergen.executor import Executor
@@ -41,18 +42,23 @@ def setup(
         target = resolve(target.document, choices, open_project(root))
     executor, layer = Executor(reporter, dry_run=dry_run), render(target)
     script = SETUPS[target.flow.tool](target, layer, executor.environment, wrap, ignore, root)
-    if layers_only:
-        steps = list(script.clone_layers())
-    else:
+    if not layers_only:
         lint_rendered(target, layer)  # A fault of the manifest shows before the long download.
+
+    def plan() -> list[Step]:
+        if layers_only:
+            return list(script.clone_layers())
         script.check_directory()
-        steps = script.steps(Path(bsp) if bsp else None)
+        return script.steps(Path(bsp) if bsp else None)
+
+    steps = plan()
     if dry_run:
         StepRunner(script, executor, reporter).run(steps)
         return target
     root.parent.mkdir(parents=True, exist_ok=True)
     with locked([root.parent], reporter.waiting):
-        StepRunner(script, executor, reporter).run(steps, check_host=not layers_only)
+        # Planned again, because another run may have held the lock.
+        StepRunner(script, executor, reporter).run(plan(), check_host=not layers_only)
     in_project = resolve(target.document, choices, open_project(root))
     apply(in_project, ignore=ignore, reporter=reporter)
     return in_project

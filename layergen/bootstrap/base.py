@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import os
+import re
 from abc import abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 
-from layergen.builder.steps import Command, Script, Step, Values
+from layergen.bootstrap.clones import Clone, Source
+from layergen.builder.steps import Script, Step, Values
 from layergen.diagnostics import BadInput, Finding, short
 from layergen.manifest.target import Target
 from layergen.project.base import SETUP_MARK
 from layergen.render.further_layers import checkout_of
 from layergen.render.layer import Layer
-from layergen.shell import shell_line
 
 
 class Setup(Script):
@@ -76,16 +77,19 @@ class Setup(Script):
         directory.mkdir(parents=True, exist_ok=True)
         (directory / SETUP_MARK).write_text("Made by 'layergen setup', which may be run here again.\n")
 
-    def clone_layers(self) -> Iterator[Step]:
-        """For a project that kas does not manage. git itself refuses to overwrite a change of the user's."""
+    @property
+    def premirrors(self) -> str:
+        return self.environment.get("KAS_PREMIRRORS", "")
+
+    def manifest_clones(self) -> Iterator[Clone]:
         for name, entry in self.target.manifest.layers.items():
-            if not entry.git:
-                continue
-            checkout = checkout_of(name, self.target, self.directory)
-            git = ("git", "-C", checkout)
-            if (checkout / ".git").exists():
-                yield Command(f"Fetch {name}", shell_line(*git, "fetch", "--tags", "origin"))
-            else:
-                yield Command(f"Clone {name}", shell_line("git", "clone", "--", entry.git, checkout))
-            wanted = entry.rev or entry.tag or f"origin/{entry.branch or 'HEAD'}"
-            yield Command(f"Check out {name}", shell_line(*git, "checkout", "--detach", wanted))
+            if entry.git:
+                commit = entry.rev if re.fullmatch(r"[0-9a-f]{40}", entry.rev or "") else None
+                tag = entry.tag or (None if commit else entry.rev)
+                source = Source(entry.git, None if tag else entry.branch, tag, commit)
+                yield Clone(name, source, checkout_of(name, self.target, self.directory), self.premirrors)
+
+    def clone_layers(self) -> Iterator[Step]:
+        """For a project that kas does not manage. It has no lock, so a layer that is not pinned follows its branch."""
+        for clone in self.manifest_clones():
+            yield from clone.steps(Clone.download_with_git, follow=True)

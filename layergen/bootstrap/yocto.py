@@ -3,24 +3,28 @@
 from __future__ import annotations
 
 import os
-import re
 import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
 
 from layergen import kas, notices
 from layergen.bootstrap.base import Setup
+from layergen.bootstrap.clones import Clone, Source
+from layergen.bootstrap.conf_merge import ConfMerge
+from layergen.bootstrap.kas_file import kas_text, machine_of
 from layergen.builder.steps import Action, Command, Step, Values
 from layergen.catalog.layer_sets import LayerSet
-from layergen.changes.jobs import listing_line
 from layergen.changes.plan import Change
 from layergen.changes.transaction import write_files
-from layergen.conf_files import BBLAYERS_CONF, LOCAL_CONF
 from layergen.diagnostics import BadInput, Finding, short
-from layergen.render.assignment import Assignment
-from layergen.render.further_layers import checkout_of
 from layergen.render.template import header
-from layergen.shell import Unquoted, shell_line
+from layergen.shell import shell_line
+
+# kas's steps, by the names that its --skip takes. Setup has kas either clone or write the conf files, never both.
+_CLONING = ("finish_setup_repos", "repos_checkout")
+_CONFIGURING = ("setup_dir", "write_bbconfig")
+_NEVER = ("repos_apply_patches", "setup_environ")
 
 
 class YoctoSetup(Setup):
@@ -32,27 +36,48 @@ class YoctoSetup(Setup):
         if bsp:
             raise BadInput(f"--bsp is for PetaLinux, and this manifest is for {self.target.flow.title}")
         layer_set = self._layer_set()
+        machine_of(self.target)  # A missing machine shows before the long download.
         path = Path(os.path.abspath(self.target.document.path.with_name(f"{self.target.name}.kas.yml")))
-        text = f"{header(self.target)}\n\n{self._kas_text(layer_set)}"
         old = path.read_bytes() if path.exists() else None
         if old is not None and not old.startswith(header(self.target).encode()):
             raise BadInput(f"{short(path)} is not layergen's", "move it away")
+        repositories = self._repositories(layer_set)
+        lock = kas.Lock(path, {name: asdict(source) for name, (source, _) in repositories.items()})
+        clones = []
+        for name, (source, place) in repositories.items():
+            submodules = name in layer_set.repos and layer_set.repos[name].submodules
+            locked = replace(source, **lock.overrides(name))
+            clones.append(Clone(name, locked, place, self.premirrors, submodules=submodules))
 
-        def write(values: Values) -> list[Finding]:
-            self.mark(self.directory)
-            write_files([Change(path, old, text.encode(), is_users=True), *self._unlocked(path, old, text)])
-            message = f"the layer set is unverified for {self.target}: {layer_set.unverified}"
-            warning = Finding(self.target.at("board"), "warning", notices.UNVERIFIED, message)
-            return [warning] if layer_set.unverified else []
+        def write(values: Values) -> None:
+            text = kas_text(self.target, self.layer, layer_set, repositories, self.directory)
+            commits = {clone.name: clone.commit_to_lock() for clone in clones if not clone.source.commit}
+            # The lock goes first: beside the old kas file, the next run still sees which of its entries are stale.
+            changes = [
+                Change(lock.path, lock.old, lock.with_commits(commits), is_users=True),
+                Change(path, old, text.encode(), is_users=True),
+            ]
+            write_files([change for change in changes if change.new != change.old])
 
-        places = shell_line("env", f"KAS_WORK_DIR={self.root}", f"KAS_BUILD_DIR={self.directory}")
-        # kas is installed with layergen, where PATH may not lead.
-        run = (Unquoted(places), *(["kas"] if self.wrap else [sys.executable, "-m", "kas"]))
+        conf = ConfMerge(self.directory)
+        configure = self._kas_line(path, conf.scratch, skip=_CLONING)
+        steps: list[Step] = [Action(f"make {short(self.directory)}", lambda values: self._begin(layer_set))]
+        for clone in clones:
+            steps += clone.steps(self._download_with_kas)
+        if old is not None and conf.lacks_base:
+            steps += [Command("Read the old kas file", configure), Action("keep its conf files", conf.keep_as_base)]
         return [
-            Action(f"write {short(path)}", write),
-            Command("Clone the layers", shell_line(*run, "checkout", path)),
-            Command("Lock their commits", shell_line(*run, "lock", path)),
+            *steps,
+            Action(f"write {short(path)} and {short(lock.path)}", write),
+            Command("Write the conf files", configure),
+            Action(f"merge them into {short(self.directory / 'conf')}, keeping your edits", conf.merge),
         ]
+
+    def _begin(self, layer_set: LayerSet) -> Iterator[Finding]:
+        self.mark(self.directory)
+        if layer_set.unverified:
+            message = f"the layer set is unverified for {self.target}: {layer_set.unverified}"
+            yield Finding(self.target.at("board"), "warning", notices.UNVERIFIED, message)
 
     def _layer_set(self) -> LayerSet:
         target = self.target
@@ -61,41 +86,48 @@ class YoctoSetup(Setup):
         hint = "choose 'flow: edf' or 'flow: petalinux'" if target.board.is_amd else "choose another release"
         raise BadInput(f"the catalog has no layer set for {target}", f"{hint}, or add one in layer-sets.yaml")
 
-    def _kas_text(self, layer_set: LayerSet) -> str:
-        target = self.target
-        machine = target.manifest.machine or target.manifest.conf.set.get("MACHINE") or target.facts.machine
-        if not machine:
-            raise BadInput(f"{target.board.name} stands for any machine", "set 'machine' in the manifest")
-        lines = [(LOCAL_CONF, str(Assignment(name, value))) for name, value in layer_set.conf.items()]
-        lines += ((line.file, line.text) for line in self.layer.lines)
-        lines.append((BBLAYERS_CONF, listing_line(target, target.layer_name)))
-        settings = {"machine": machine, "distro": layer_set.distro, "target": target.image}
-        settings_and_repos = settings | {"repos": self._repos(layer_set)}
-        return kas.config_text(target.name, lines, settings_and_repos, version=kas.FORMAT_WITH_LOCKS)
-
-    def _repos(self, layer_set: LayerSet) -> dict[str, Any]:
-        target, repos = self.target, {}
+    def _repositories(self, layer_set: LayerSet) -> dict[str, tuple[Source, Path]]:
+        """A repository of the manifest takes the place of the catalog's of that name."""
+        target, repositories = self.target, {}
         for name, repo in layer_set.repos.items():
             branch = repo.branch.replace("{series}", target.release.series.name)
-            source = {
-                "url": repo.url,
-                "branch": branch.replace("{release}", target.release.name),
-                "commit": repo.commit,
-            }
-            repos[name] = kas.repo(source, self._from_root(self.directory / target.flow.sources / name), repo.layers)
+            source = Source(repo.url, branch.replace("{release}", target.release.name), commit=repo.commit or None)
+            repositories[name] = source, Path(os.path.abspath(self.directory / target.flow.sources / name))
+        for clone in self.manifest_clones():
+            if not (clone.source.branch or clone.source.tag or clone.source.commit):
+                message = f"kas needs a branch, a tag or a commit for the layer '{clone.name}'"
+                hint = f"add 'branch: {target.release.series.name}', or run 'layergen pin'"
+                place = target.at("layers", clone.name)
+                raise BadInput(
+                    "cannot set up the manifest's layers",
+                    findings=[Finding(place, "error", notices.MANIFEST_VALUE, message, hint)],
+                )
+            repositories[clone.name] = clone.source, clone.path
         for name, entry in target.manifest.layers.items():
-            commit = entry.rev if re.fullmatch(r"[0-9a-f]{40}", entry.rev or "") else None
-            tag = entry.tag or (None if commit else entry.rev)
-            given = {"url": entry.git, "branch": None if tag else entry.branch, "tag": tag, "commit": commit}
-            repos[name] = kas.repo(given, self._from_root(checkout_of(name, target, self.directory)), entry.layers)
-        return repos
+            if entry.path and name in repositories:
+                message = f"the layer set has a repository called '{name}' already"
+                hint = f"to use your own clone of it, link it as {short(repositories[name][1])}; or rename this entry"
+                place = target.at("layers", name)
+                raise BadInput(
+                    "cannot set up the manifest's layers",
+                    findings=[Finding(place, "error", notices.MANIFEST_CLASH, message, hint)],
+                )
+        return repositories
 
-    def _from_root(self, path: Path) -> str:
-        return os.path.relpath(os.path.abspath(path), self.root)
+    def _download_with_kas(self, clone: Clone) -> list[Step]:
+        """kas brings its settings for mirrors, reference clones and credentials."""
+        config = clone.staged.with_name(f"{clone.name}.kas.yml")
+        repos = {clone.name: kas.repo(asdict(clone.source), str(clone.staged), {})}
 
-    def _unlocked(self, path: Path, old: bytes | None, new: str) -> list[Change]:
-        """A lock beats the kas file, so it must forget a repository whose entry has changed."""
-        lock = kas.lock_path(path)
-        if old is None or not lock.is_file():
-            return []
-        return [Change(lock, lock.read_bytes(), kas.lock_without_changed(lock, path, new).encode(), is_users=True)]
+        def write(values: Values) -> None:
+            config.write_text(kas.config_text(clone.name, [], {"repos": repos}, version=kas.FORMAT_WITH_LAYER_ORDER))
+
+        line = self._kas_line(config, self.directory, skip=_CONFIGURING)
+        return [Action(f"write {short(config)}", write), Command(f"Clone {clone.name}", line)]
+
+    def _kas_line(self, config: Path, build: Path, skip: Sequence[str]) -> str:
+        places = (f"KAS_WORK_DIR={self.root}", f"KAS_BUILD_DIR={build}")
+        # kas is installed with layergen, where PATH may not lead.
+        program = ["kas"] if self.wrap else [sys.executable, "-m", "kas"]
+        skipped = [f"--skip={step}" for step in (*skip, *_NEVER)]
+        return shell_line("env", *places, *program, "checkout", *skipped, config)

@@ -1,38 +1,43 @@
 # What `setup` clones. Of these sets, the last whose `when` fits is taken.
+# The layers and the defaults of local.conf come from `template`, the vendor's own TEMPLATECONF.
 
 poky:
   when: {boards: [generic], until: walnascar}
-  distro: poky
+  # The samples moved into templates/default in langdale.
+  template: &poky-template [poky/meta-poky/conf/templates/default, poky/meta-poky/conf]
   repos:
-    poky: &yocto-poky {url: "https://git.yoctoproject.org/poky", layers: [meta, meta-poky, meta-yocto-bsp]}
+    poky: &yocto-poky {url: "https://git.yoctoproject.org/poky"}
 
+# meta-yocto has no template on wrynose. Its layers and its distro are those of bitbake-setup's poky configuration.
 poky-in-parts:
   when: {boards: [generic], since: whinlatter, until: whinlatter}
+  template: &core-template openembedded-core/meta/conf/templates/default
   distro: poky
   unverified: &read its repositories were read from the vendor's set-up files, and not cloned
   repos: &parts
-    bitbake: {url: "https://git.openembedded.org/bitbake", branch: "2.16", layers: []}
-    openembedded-core: {url: "https://git.openembedded.org/openembedded-core", layers: meta}
-    meta-yocto: {url: "https://git.yoctoproject.org/meta-yocto", layers: [meta-poky, meta-yocto-bsp]}
+    bitbake: {url: "https://git.openembedded.org/bitbake", branch: "2.16"}
+    openembedded-core: {url: "https://git.openembedded.org/openembedded-core"}
+    meta-yocto: {url: "https://git.yoctoproject.org/meta-yocto", layers: [meta-yocto-bsp, meta-poky]}
 
 poky-wrynose:
   when: {boards: [generic], since: wrynose}
+  template: *core-template
   distro: poky
-  unverified: *read
   repos: &wrynose
     <<: *parts
-    bitbake: {url: "https://git.openembedded.org/bitbake", branch: "2.18", layers: []}
+    bitbake: {url: "https://git.openembedded.org/bitbake", branch: "2.18"}
 
+# meta-tegra has no template, and depends only on OE-Core.
 jetson:
   when: {boards: [jetson-orin], until: walnascar}
-  distro: poky
-  unverified: *read
+  template: *poky-template
   repos:
     poky: *yocto-poky
-    meta-tegra: &tegra {url: "https://github.com/OE4T/meta-tegra"}
+    meta-tegra: &tegra {url: "https://github.com/OE4T/meta-tegra", layers: .}
 
 jetson-wrynose:
   when: {boards: [jetson-orin], since: wrynose}
+  template: *core-template
   distro: poky
   unverified: *read
   repos:
@@ -41,31 +46,31 @@ jetson-wrynose:
 
 genio:
   when: {boards: [genio], since: kirkstone, until: scarthgap}
-  distro: rity-demo
-  unverified: its repositories are those of a third party's kas file for kirkstone
-  conf: {LICENSE_FLAGS_ACCEPTED: commercial}
+  template: [meta-rity/meta/conf/templates/default, meta-rity/meta/conf]
+  unverified: its repositories are those that a third party's copy of release 24.0, on kirkstone, needs
+  common_layers: [meta-oe, meta-python, meta-networking, meta-multimedia, meta-perl, meta-arm, meta-security, meta-qt5,
+    meta-clang, meta-tensorflow]
   repos:
     poky: *yocto-poky
-    meta-openembedded:
-      url: https://git.openembedded.org/meta-openembedded
-      layers: [meta-oe, meta-python, meta-networking, meta-multimedia]
-    meta-arm: {url: "https://git.yoctoproject.org/meta-arm", layers: [meta-arm, meta-arm-toolchain]}
+    meta-openembedded: {url: "https://git.openembedded.org/meta-openembedded"}
+    meta-arm: {url: "https://git.yoctoproject.org/meta-arm"}
+    meta-security: {url: "https://git.yoctoproject.org/meta-security"}
     meta-qt5: {url: "https://github.com/meta-qt5/meta-qt5"}
     meta-clang: {url: "https://github.com/kraj/meta-clang"}
     meta-tensorflow: {url: "https://git.yoctoproject.org/meta-tensorflow"}
-    meta-rity:
-      url: https://gitlab.com/mediatek/aiot/rity/meta-rity.git
-      layers: [meta, meta-rity-demo, meta-rity-bringup, meta-rity-bsp]
+    meta-rity: {url: "https://gitlab.com/mediatek/aiot/rity/meta-rity.git"}
     meta-mediatek-bsp: {url: "https://gitlab.com/mediatek/aiot/rity/meta-mediatek-bsp.git"}
     meta-mediatek-tsn: {url: "https://gitlab.com/mediatek/aiot/rity/meta-mediatek-tsn.git"}
     meta-mediatek-bluedroid: {url: "https://gitlab.com/mediatek/aiot/rity/meta-mediatek-bluedroid.git"}
     meta-nn: {url: "https://gitlab.com/mediatek/aiot/rity/meta-nn.git"}
+    meta-stress-test: {url: "https://gitlab.com/mediatek/aiot/rity/meta-stress-test.git"}
     meta-mediatek-demo: {url: "https://gitlab.com/mediatek/aiot/rity/meta-mediatek-demo.git", branch: main}
 
+# TI's layers have no template: its oe-layersetup writes the conf files. This is processor-sdk-analytics 11.00.00.
 ti:
   when: {boards: [ti-k3], since: scarthgap, until: scarthgap}
   distro: arago
-  unverified: *read
+  unverified: meta-edgeai and meta-qt6 were not cloned, and the others only from mirrors
   conf: {ARAGO_BRAND: edgeai}
   repos:
     bitbake:
@@ -113,37 +118,27 @@ ti:
 
 edf-2025.1:
   when: {flows: [edf], since: 2025.1}
-  distro: amd-edf
-  unverified: its layers are those of a real tree, but AMD's branches were not cloned
-  conf: &edf-conf
-    LICENSE_FLAGS_ACCEPTED: >-
-      xilinx commercial_ffmpeg commercial_x264 commercial_gstreamer1.0-omx commercial_libomxil commercial_sox
-      commercial_faac commercial_faad2
-    PACKAGE_CLASSES: package_rpm
-    BB_HASHSERVE: ""
-    BB_SIGNATURE_HANDLER: OEBasicHash
+  template: &edf-template meta-amd-edf/conf/templates/default
+  unverified: &copied its repositories were cloned from copies of a real tree, and not from AMD's branches
+  common_layers: &edf-common [meta-oe, meta-python, meta-filesystems, meta-networking, meta-multimedia, meta-webserver,
+    meta-virtualization, meta-security, meta-tpm, meta-arm, meta-qt5]
   repos: &edf
     poky: &poky
       url: https://github.com/Xilinx/poky
       branch: rel-v{release}
-      layers: [meta, meta-poky]
     meta-openembedded: &meta-openembedded
       url: https://github.com/Xilinx/meta-openembedded
       branch: rel-v{release}
-      layers: [meta-oe, meta-python, meta-filesystems, meta-networking, meta-multimedia, meta-webserver]
     meta-virtualization: &meta-virtualization
       url: https://github.com/Xilinx/meta-virtualization
       branch: rel-v{release}
     meta-security: &meta-security
       url: https://github.com/Xilinx/meta-security
       branch: rel-v{release}
-      layers: [., meta-tpm]
     meta-xilinx: &meta-xilinx
       url: https://github.com/Xilinx/meta-xilinx
       branch: rel-v{release}
-      layers: [meta-xilinx-core, meta-xilinx-standalone, meta-xilinx-standalone-sdt, meta-xilinx-multimedia,
-        meta-xilinx-demos, meta-xilinx-virtualization, meta-xilinx-mali400, meta-xilinx-gpu-malig78ae,
-        meta-microblaze, meta-xilinx-imgrcvry]
+      submodules: true  # gen-machine-conf
     meta-xilinx-tsn: &meta-xilinx-tsn
       url: https://github.com/Xilinx/meta-xilinx-tsn
       branch: rel-v{release}
@@ -159,73 +154,67 @@ edf-2025.1:
     meta-amd-adaptive-socs: &meta-amd-adaptive-socs
       url: https://github.com/Xilinx/meta-amd-adaptive-socs
       branch: rel-v{release}
-      layers: [meta-amd-adaptive-socs-core, meta-amd-adaptive-socs-bsp]
     meta-arm: &meta-arm
       url: https://github.com/Xilinx/meta-arm
       branch: rel-v{release}
-      layers: [meta-arm, meta-arm-toolchain]
     meta-jupyter: &meta-jupyter
       url: https://github.com/Xilinx/meta-jupyter
       branch: rel-v{release}
     meta-ros: &meta-ros
       url: https://github.com/Xilinx/meta-ros
       branch: rel-v{release}
-      layers: [meta-ros-common, meta-ros2, meta-ros2-jazzy]
     meta-qt5: &meta-qt5
       url: https://github.com/Xilinx/meta-qt5
       branch: rel-v{release}
     meta-vitis: &meta-vitis
       url: https://github.com/Xilinx/meta-vitis
       branch: rel-v{release}
-    gen-machine-conf:
-      url: https://github.com/Xilinx/gen-machine-conf
-      branch: rel-v{release}
-      layers: []
 
+# The commits are those of default-edf.xml in Xilinx/yocto-manifests.
 edf-2025.2:
   when: {flows: [edf], since: 2025.2}
-  distro: amd-edf
-  unverified: its commits are those of AMD's manifest, and its layers are taken to be those of 2025.1
-  conf: *edf-conf
+  template: *edf-template
+  unverified: *copied
+  common_layers: *edf-common
   repos:
-    <<: *edf
     poky: {<<: *poky, commit: e3ce89324da1e33c17c9180ef846f41d92616254}
     meta-openembedded: {<<: *meta-openembedded, commit: b9fb6556a3c8a3e477dce334205b658cb79ad501}
-    meta-xilinx: {<<: *meta-xilinx, commit: 658a3a888dceec7e2d30f32166fc009f4f91f294}
-    meta-amd-edf: {<<: *meta-amd-edf, commit: fb2d654ac25ecf08a6023fa570c1871305361af1}
-    meta-amd-adaptive-socs: {<<: *meta-amd-adaptive-socs, commit: acf1a6219b8d9e15a98056ed27cd6b7f034e0112}
-    meta-kria: {<<: *meta-kria, commit: 177d4b91fcd0a1f6031856f23124b61c25471555}
-    meta-arm: {<<: *meta-arm, commit: 0f1e7bf92c89759f0ab74cfa5be4ee47b092ad46}
     meta-virtualization: {<<: *meta-virtualization, commit: 196b64c06935089b445bf90502dc0a675fb1024f}
     meta-security: {<<: *meta-security, commit: bc865c5276c2ab4031229916e8d7c20148dfbac3}
-    meta-openamp: {<<: *meta-openamp, commit: fc3c891fcaffbc5b7061e648e5cd19a5fbc626af}
-    meta-jupyter: {<<: *meta-jupyter, commit: 5e47ac5efa4c9f7a36912253acbca0cdb2a812e6}
-    meta-qt5: {<<: *meta-qt5, commit: e197839013fa2cfd59339508303bce91fef48928}
-    meta-ros: {<<: *meta-ros, commit: ff76fa90fb66d0b83238d99f882c60f2373eb875}
-    meta-vitis: {<<: *meta-vitis, commit: 562adefd277483afb2eb4a9402f6a6ebbd653bba}
+    meta-xilinx: {<<: *meta-xilinx, commit: 658a3a888dceec7e2d30f32166fc009f4f91f294}
     meta-xilinx-tsn: {<<: *meta-xilinx-tsn, commit: 9578f0887120cbebd7d9280c32de5546be17a38b}
-
-edf-2026.1:
-  when: {flows: [edf], since: 2026.1}
-  distro: amd-edf
-  unverified: its layers are those of a real tree, but AMD's branches were not cloned
-  conf: *edf-conf
-  repos:
-    <<: *edf
-    meta-xilinx:
-      url: https://github.com/Xilinx/meta-xilinx
-      branch: rel-v{release}
-      layers: [meta-xilinx-core, meta-xilinx-standalone, meta-xilinx-standalone-sdt, meta-xilinx-multimedia,
-        meta-xilinx-demos, meta-xilinx-virtualization, meta-xilinx-mali400, meta-xilinx-gpu-malig78ae,
-        meta-microblaze, meta-amd-zephyr, meta-xilinx-imgrcvry]
-    meta-amd-edf:
-      url: https://github.com/Xilinx/meta-amd-edf
-      branch: rel-v{release}
-      layers: [., meta-amd-edf-bsp]
+    meta-openamp: {<<: *meta-openamp, commit: fc3c891fcaffbc5b7061e648e5cd19a5fbc626af}
+    meta-amd-edf: {<<: *meta-amd-edf, commit: fb2d654ac25ecf08a6023fa570c1871305361af1}
+    meta-kria: {<<: *meta-kria, commit: 177d4b91fcd0a1f6031856f23124b61c25471555}
+    meta-amd-adaptive-socs: {<<: *meta-amd-adaptive-socs, commit: acf1a6219b8d9e15a98056ed27cd6b7f034e0112}
+    meta-arm: {<<: *meta-arm, commit: 0f1e7bf92c89759f0ab74cfa5be4ee47b092ad46}
+    meta-jupyter: {<<: *meta-jupyter, commit: 5e47ac5efa4c9f7a36912253acbca0cdb2a812e6}
+    meta-ros: {<<: *meta-ros, commit: ff76fa90fb66d0b83238d99f882c60f2373eb875}
+    meta-qt5: {<<: *meta-qt5, commit: e197839013fa2cfd59339508303bce91fef48928}
+    meta-vitis: {<<: *meta-vitis, commit: 562adefd277483afb2eb4a9402f6a6ebbd653bba}
     meta-zephyr:
       url: https://github.com/Xilinx/meta-zephyr
       branch: rel-v{release}
-      layers: [meta-zephyr-core, meta-zephyr-bsp]
+      commit: 5d45f0af5245ffa00202731bc81e920c2c602817
+    meta-rauc:
+      url: https://github.com/Xilinx/meta-rauc
+      branch: rel-v{release}
+      commit: a0f4a8b9986954239850b9d4256c003c91e6b931
+    meta-system-controller:
+      url: https://github.com/Xilinx/meta-system-controller
+      branch: rel-v{release}
+      commit: a025e5b01766285628d95d861acec2db36ca66a4
+
+edf-2026.1:
+  when: {flows: [edf], since: 2026.1}
+  template: *edf-template
+  unverified: *copied
+  common_layers: *edf-common
+  repos:
+    <<: *edf
+    meta-zephyr:
+      url: https://github.com/Xilinx/meta-zephyr
+      branch: rel-v{release}
     meta-embedded-plus:
       url: https://github.com/Xilinx/meta-embedded-plus
       branch: rel-v{release}

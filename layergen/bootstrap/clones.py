@@ -1,0 +1,174 @@
+"""The clones in sources/. Setup changes only one that it made itself, and that is still as it left it."""
+
+from __future__ import annotations
+
+import json
+import os
+import shutil
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+from layergen import kas, notices
+from layergen.bootstrap import git_commands as git
+from layergen.builder.steps import Action, Command, Step, Values
+from layergen.diagnostics import BadInput, Finding, Location, short
+from layergen.shell import shell_line
+
+_STAGING = ".layergen-new"
+_RECORD = ".git/layergen.json"
+_GIT = ("env", *(f"--unset={name}" for name in git.REPOSITORY_VARIABLES), "git")
+
+
+@dataclass(frozen=True)
+class Source:
+    """A repository and the revision that is wanted of it. The fields are kas's."""
+
+    url: str
+    branch: str | None = None
+    tag: str | None = None
+    commit: str | None = None
+
+    @property
+    def revision(self) -> str:
+        """As git names it in a clone."""
+        return self.commit or self.tag or f"origin/{self.branch or 'HEAD'}"
+
+    def describe_revision(self) -> str:
+        if self.commit:
+            return f"commit {self.commit}"
+        if self.tag:
+            return f"tag {self.tag}"
+        return f"the newest commit of {self.branch or 'its default branch'}"
+
+
+class Clone:
+    def __init__(self, name: str, source: Source, path: Path, premirrors: str, *, submodules: bool = False) -> None:
+        self.name = name
+        self.source = source
+        self.path = path
+        self.staged = path.parent / _STAGING / path.name
+        """Where it is cloned. It takes its place only when it is whole."""
+        self._premirrors = premirrors
+        self._submodules = submodules
+        self._url = kas.mirrored(source.url, premirrors)
+
+    def steps(self, download: Callable[[Clone], list[Step]], *, follow: bool = False) -> list[Step]:
+        """`download` makes a new clone at `staged`. With `follow`, a branch is brought up to date."""
+        if self._is_absent():
+            title = f"clone {self.source.url} at {self.source.describe_revision()} into {short(self.path)}"
+            install = Action(f"move the finished clone to {short(self.path)}", self._install)
+            return [Action(title, self._clear_staging), *download(self), install]
+        if not git.is_work_tree(self.path):
+            raise BadInput(f"{short(self.path)} is not a git repository", "move it away, and setup will clone it")
+        made = self._recorded()
+        is_outdated = made is not None and made != replace(self.source, commit=self.source.commit or made.commit)
+        if (is_outdated or (follow and not self.source.commit)) and self._is_untouched():
+            return self._update()
+        if is_outdated or (made is None and self.source.commit):
+            self._check_has_revision()
+        return [Action(f"leave {short(self.path)} as it is, at commit {self._head()}", self._report)]
+
+    def download_with_git(self) -> list[Step]:
+        clone = shell_line(*_GIT, "clone", "--", self._url, self.staged)
+        return [Command(f"Clone {self.name}", f"{clone} && {self._checkout_line(self.staged)}")]
+
+    def commit_to_lock(self) -> str | None:
+        """Never a commit of the user's: nobody else could clone that."""
+        if self.source.commit:
+            return self.source.commit
+        if made := self._recorded():
+            return made.commit
+        return git.query(self.path, "merge-base", "HEAD", self.source.revision)
+
+    def _is_absent(self) -> bool:
+        """A `git clone` that was killed leaves a .git directory without a reference, and nothing else."""
+        if not os.path.lexists(self.path):
+            return True
+        if self.path.is_symlink() or not self.path.is_dir():
+            return False
+        names, inside = os.listdir(self.path), self.path / ".git"
+        if names != [".git"] or not inside.is_dir() or inside.is_symlink():
+            return not names
+        traces = [inside / "packed-refs", inside / "index", inside / "logs/HEAD", *inside.glob("refs/**/*")]
+        return not any(path.is_file() for path in traces)
+
+    def _clear_staging(self, values: Values) -> None:
+        shutil.rmtree(self.staged.parent, ignore_errors=True)
+        self.staged.parent.mkdir(parents=True)
+
+    def _install(self, values: Values) -> None:
+        self._finish(self.staged)
+        if self.path.exists() and self._is_absent():
+            shutil.rmtree(self.path)
+        self.staged.rename(self.path)
+        shutil.rmtree(self.staged.parent)
+
+    def _update(self) -> list[Step]:
+        """Not by kas, which resets the local branch. A detached checkout moves no branch."""
+        lines = [self._checkout_line(self.path)]
+        if not (self.source.commit and git.query(self.path, "cat-file", "-t", self.source.commit)):
+            branches = "+refs/heads/*:refs/remotes/origin/*"
+            lines.insert(0, shell_line(*_GIT, "-C", self.path, "fetch", "--tags", "--", self._url, branches))
+        title = f"record that {short(self.path)} is {self.source.url} at {self.source.describe_revision()}"
+        return [Command(f"Update {self.name}", " && ".join(lines)), Action(title, lambda _: self._finish(self.path))]
+
+    def _checkout_line(self, directory: Path) -> str:
+        options = ("--detach", "--no-overwrite-ignore")
+        return shell_line(*_GIT, "-C", directory, "checkout", *options, self.source.revision, "--")
+
+    def _finish(self, directory: Path) -> None:
+        git.run(directory, "remote", "set-url", "origin", "--", self._url)
+        if self._submodules:
+            git.update_submodules(directory, lambda url: kas.mirrored(url, self._premirrors))
+        made = replace(self.source, commit=git.run(directory, "rev-parse", "HEAD"))
+        (directory / _RECORD).write_text(json.dumps({"source": asdict(made), "origin": self._url}))
+
+    def _record(self) -> tuple[Source, str] | None:
+        """What setup checked out here, and the remote's URL. None in a clone of the user's."""
+        try:
+            record = json.loads((self.path / _RECORD).read_bytes())
+            return Source(**record["source"]), record["origin"]
+        except (OSError, ValueError, KeyError, TypeError):
+            return None
+
+    def _recorded(self) -> Source | None:
+        record = self._record()
+        return record[0] if record else None
+
+    def _head(self) -> str | None:
+        return git.query(self.path, "rev-parse", "--verify", "HEAD")
+
+    def _is_untouched(self) -> bool:
+        if (record := self._record()) is None or self.path.is_symlink():
+            return False
+        made, origin = record
+        if git.query(self.path, "config", "remote.origin.url") != origin:
+            return False
+        return self._head() == made.commit and not self._has_edits()
+
+    def _has_edits(self) -> bool:
+        return git.query(self.path, "status", "--porcelain", "--untracked-files=no") != ""
+
+    def _check_has_revision(self) -> None:
+        if git.query(self.path, "merge-base", "--is-ancestor", self.source.revision, "HEAD") is None:
+            whose = "has local changes" if self._record() else "was not cloned by setup"
+            raise BadInput(
+                f"{short(self.path)} {whose}, and does not contain {self.source.describe_revision()}"
+                f" of {self.source.url}",
+                f"check out {self.source.revision} there or rebase onto it; or move it away, and setup will clone it",
+            )
+
+    def _report(self, values: Values) -> Iterator[Finding]:
+        made, head = self._recorded(), self._head()
+        wanted = self.source.commit or (
+            made.commit if made else git.query(self.path, "rev-parse", self.source.revision)
+        )
+        if head != wanted:
+            state = f"is at commit {head}, not at {wanted or self.source.revision}"
+        elif self._has_edits():
+            state = "has uncommitted changes"
+        else:
+            return
+        message = f"this clone {state}; setup left it as it is, and the build will use it"
+        yield Finding(Location(self.path), "warning", notices.PIN, message)

@@ -1,0 +1,84 @@
+"""The kas file that setup writes, once the repositories are cloned and the vendor's template can be read."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+from layergen import kas
+from layergen.bootstrap.clones import Source
+from layergen.bootstrap.template import Template
+from layergen.catalog.layer_sets import LayerSet
+from layergen.changes.jobs import listing_line
+from layergen.conf_files import BBLAYERS_CONF, LOCAL_CONF
+from layergen.diagnostics import BadInput, short
+from layergen.manifest.target import Target
+from layergen.project.layer import DiskLayer, recipe_name
+from layergen.render.assignment import Assignment
+from layergen.render.further_layers import checkout_of
+from layergen.render.layer import Layer
+from layergen.render.template import header
+
+
+def machine_of(target: Target) -> str:
+    machine = target.manifest.machine or target.manifest.conf.set.get("MACHINE") or target.facts.machine
+    if not machine:
+        raise BadInput(f"{target.board.name} stands for any machine", "set 'machine' in the manifest")
+    return machine
+
+
+def kas_text(
+    target: Target,
+    layer: Layer,
+    layer_set: LayerSet,
+    repositories: Mapping[str, tuple[Source, Path]],
+    build: Path,
+) -> str:
+    paths = {name: path for name, (_, path) in repositories.items()}
+    distro, layers, defaults = layer_set.distro, [], []
+    if layer_set.template:
+        sources = Path(os.path.abspath(build / target.flow.sources))
+        template = Template([sources / directory for directory in layer_set.template], paths, build)
+        distro, layers = distro or template.distro, template.layers()
+        for file in (LOCAL_CONF, BBLAYERS_CONF):
+            defaults += [(file, setting) for setting in template.settings(file, without=layer_set.conf)]
+    layers += [each for each in layer_set.listed_layers if each not in layers]
+    defaults += [(LOCAL_CONF, str(Assignment(name, value))) for name, value in layer_set.conf.items()]
+    if not distro:
+        raise BadInput("neither the layer set nor its template names a DISTRO", "set 'distro' in layer-sets.yaml")
+
+    on_disk = [DiskLayer(paths[name] / inside) for name, inside in layers]
+    if missing := [short(each.root) for each in on_disk if not each.exists]:
+        message = f"the layer set lists layers that have no conf/layer.conf: {', '.join(missing)}"
+        raise BadInput(message, "correct it in layer-sets.yaml of your own catalog")
+
+    repos = {}
+    for name, (source, path) in repositories.items():
+        repos[name] = kas.repo(asdict(source), os.path.relpath(path, build.parent), kas.ordered_layers(name, layers))
+    settings = {"machine": machine_of(target), "distro": distro, "target": _image(target, on_disk), "repos": repos}
+    lines = [(line.file, line.text) for line in layer.lines] + _listings(target, build, on_disk)
+    text = kas.config_text(target.name, lines, settings, version=kas.FORMAT_WITH_LAYER_ORDER, defaults=defaults)
+    return f"{header(target)}\n\n{text}"
+
+
+def _listings(target: Target, build: Path, listed: Sequence[DiskLayer]) -> list[tuple[str, str]]:
+    """The manifest's layers have a line each. kas's own list is where `bitbake-layers add-layer` puts the user's."""
+    directories = [target.layer_name]
+    taken = {layer.root.resolve() for layer in listed}
+    for name, entry in target.manifest.layers.items():
+        for inside in entry.layers:
+            if (directory := (checkout_of(name, target, build) / inside).resolve()) not in taken:
+                directories.append(os.path.relpath(directory, build.resolve()))
+    return [(BBLAYERS_CONF, listing_line(target, directory)) for directory in directories]
+
+
+def _image(target: Target, layers: Sequence[DiskLayer]) -> str | list[str]:
+    """The manifest's image, or else the first of the board's that these layers have."""
+    if base := target.manifest.image.base:
+        return base if isinstance(base, str) else list(base)
+    if len(target.facts.images) < 2:
+        return target.image
+    recipes = {recipe_name(path) for layer in layers for path in layer.recipes()}
+    return next((image for image in target.facts.images if image in recipes), target.image)

@@ -1,0 +1,81 @@
+"""A vendor's configuration template: the bblayers.conf.sample and local.conf.sample of TEMPLATECONF."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
+
+from layergen.bitbake.syntax import parse, read_text
+from layergen.bitbake.variables import Variables, is_literal
+from layergen.conf_files import BBLAYERS_CONF, LOCAL_CONF
+from layergen.diagnostics import BadInput, short
+from layergen.project.layer import DiskLayer
+
+# OE-Core's scripts/oe-setup-builddir replaces both with the directory of oe-init-build-env.
+_CORE_MARKS = ("##OEROOT##", "##COREBASE##")
+_WRITTEN_BY_KAS = ("BBLAYERS", "BBPATH", "BBFILES", "MACHINE", "DISTRO")
+# The samples set it to debug-tweaks, which lets root log in without a password. Only the manifest may ask for that.
+_UNSAFE = ("EXTRA_IMAGE_FEATURES",)
+
+
+class Template:
+    def __init__(self, candidates: Sequence[Path], repositories: Mapping[str, Path], build: Path) -> None:
+        found = [directory for directory in candidates if (directory / f"{BBLAYERS_CONF}.sample").is_file()]
+        if not found:
+            places = " or ".join(short(directory) for directory in candidates)
+            raise BadInput(f"there is no {BBLAYERS_CONF}.sample in {places}", "correct 'template' in layer-sets.yaml")
+        cores = [path for path in repositories.values() if (path / "oe-init-build-env").exists()]
+        if not cores:
+            raise BadInput("no cloned repository has oe-init-build-env", "add poky or OE-Core in layer-sets.yaml")
+        self._directory = found[0]
+        self._core = cores[0]
+        self._repositories = repositories
+        self._build = build
+
+    @property
+    def distro(self) -> str:
+        return Variables().read(self._sample(LOCAL_CONF)).get("DISTRO")
+
+    def layers(self) -> list[tuple[str, str]]:
+        """Each as its repository and its directory there, in the vendor's order."""
+        sample = self._sample(BBLAYERS_CONF)
+        layers, missing = [], []
+        for word in Variables({"TOPDIR": str(self._build)}).read(sample).words("BBLAYERS"):
+            path = Path(os.path.normpath(_with_core(word, str(self._core))))
+            holders = [name for name, root in self._repositories.items() if path.is_relative_to(root)]
+            if holders and DiskLayer(path).exists:
+                layers.append((holders[0], str(path.relative_to(self._repositories[holders[0]]))))
+            else:
+                missing.append(short(path) if is_literal(word) else word)
+        if missing:
+            raise BadInput(
+                f"{short(sample)} lists layers that no cloned repository has: {', '.join(missing)}",
+                "add their repositories to the layer set, in layer-sets.yaml of your own catalog",
+            )
+        return layers
+
+    def settings(self, conf_file: str, without: Collection[str] = ()) -> list[str]:
+        """The sample's statements as the vendor wrote them, without the comments."""
+        sample = self._sample(conf_file)
+        if not sample.is_file():
+            return []
+        core = f"${{TOPDIR}}/{os.path.relpath(self._core, self._build)}"
+        parsed = parse(_with_core(read_text(sample), core), conf=True)
+        if parsed.faults:
+            raise BadInput(f"{short(sample)}:{parsed.faults[0].line}: {parsed.faults[0].message}")
+        left_out = {*_WRITTEN_BY_KAS, *_UNSAFE, *without}
+        settings = []
+        for statement in parsed.statements:
+            if statement.name not in left_out:
+                settings.append("\n".join(line.rstrip() for line in statement.lines))
+        return settings
+
+    def _sample(self, conf_file: str) -> Path:
+        return self._directory / f"{conf_file}.sample"
+
+
+def _with_core(text: str, core: str) -> str:
+    for mark in _CORE_MARKS:
+        text = text.replace(mark, core)
+    return text
