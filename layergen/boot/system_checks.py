@@ -5,8 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from layergen.diagnostics import Location
+from layergen.manifest.system import Interface
 from layergen.manifest.target import Target
+from layergen.render.storage import BOOT_MOUNTS, storage_name
 from layergen.shell import shell_line
+
+# How long a link may take to come up after the login prompt.
+_LINK_SECONDS = 15
 
 Question = tuple[str, Location, str]
 """Its name, its origin and its script."""
@@ -29,22 +34,63 @@ def system_questions(target: Target) -> Iterator[Question]:
         script = f"test -d /sys/module/{module.replace('-', '_')} || {{ echo it is not in /sys/module; exit 1; }}\n"
         yield f"module {module} is loaded", target.at("system", "modules", module), script
     for name, interface in system.network.items():
-        if address := interface.address:
-            script = prints_word(f"PATH=$PATH:/sbin:/usr/sbin ip addr show {name}", address)
-            yield f"{name} has the address {address}", target.at("system", "network", name), script
+        title = f"{name} has the address {interface.address}" if interface.address else f"{name} is up"
+        yield title, target.at("system", "network", name), _interface_script(name, interface)
+
+
+def _interface_script(name: str, interface: Interface) -> str:
+    """A port with DHCP may have no cable, so it only has to be up."""
+    wanted = f" inet {interface.address} " if interface.address else "[<,]UP[,>]"
+    script = f"""PATH=$PATH:/sbin:/usr/sbin
+test -e /sys/class/net/{name} || {{ echo there is no {name}, only: $(ls /sys/class/net); exit 1; }}
+tries=0
+until ip addr show {name} | grep -q '{wanted}'; do
+[ $((tries += 1)) -lt {_LINK_SECONDS} ] || {{ echo it is: $(ip addr show {name} 2>&1); exit 1; }}
+sleep 1
+done
+"""
+    if interface.gateway:
+        script += f"ip route | grep -q '^default via {interface.gateway} dev {name}' || "
+        script += f"{{ echo the gateway is not {interface.gateway}: $(ip route); exit 1; }}\n"
+    return script
 
 
 def storage_questions(target: Target) -> Iterator[Question]:
     image = target.manifest.image
     for label, partition in image.wic.partitions.items():
         origin, mount = target.at("image", "wic", "partitions", label), partition.mount
-        yield f"{mount} is mounted", origin, _mount_option(mount, "rw")
+        yield f"{mount} is mounted", origin, _mount_script(mount, "ext4 rw")
         if partition.grow:
-            yield f"{mount} has grown", origin, f"test -e {mount}/.grown || {{ df {mount}; exit 1; }}\n"
+            yield f"{mount} has grown", origin, _size_script(mount)
     if image.read_only:
-        yield "the root is read-only", target.at("image", "read_only"), _mount_option("/", "ro")
+        origin = target.at("image", "read_only")
+        yield "the root is read-only", origin, _mount_script("/", "* ro")
+        writable = " || ".join(f'$2 == "{mount}"' for mount in BOOT_MOUNTS)
+        program = f'({writable}) && $4 ~ /^rw/ {{ print $2, "is mounted writable"; exit 1 }}'
+        yield "no boot partition is writable", origin, shell_line("awk", program, "/proc/mounts") + "\n"
+    if image.wic.partitions or image.read_only:
+        origin = target.at("image", "wic", "partitions") if image.wic.partitions else target.at("image", "read_only")
+        yield "the storage came up without a fault", origin, f"/usr/sbin/{storage_name(target)} status\n"
 
 
-def _mount_option(mount: str, option: str) -> str:
-    program = f'$2 == "{mount}" {{ options = substr($4, 1, 2) }} END {{ print options ? options : "not mounted" }}'
-    return prints_word(shell_line("awk", program, "/proc/mounts"), option)
+def _mounted(mount: str, fields: str) -> str:
+    """A command that prints fields of the topmost mount on a directory."""
+    return shell_line("awk", f'$2 == "{mount}" {{ last = {fields} }} END {{ print last }}', "/proc/mounts")
+
+
+def _mount_script(mount: str, pattern: str) -> str:
+    """`pattern` has the file system's type and its first option."""
+    command, case = _mounted(mount, '$3 " " substr($4, 1, 2)'), pattern.replace(" ", "\\ ")
+    return f'said=$({command})\ncase $said in {case}) ;; *) echo "it is: ${{said:-not mounted}}"; exit 1 ;; esac\n'
+
+
+def _size_script(mount: str) -> str:
+    """The partition must reach the end of the disk, and df must show all of it but what ext4 needs for itself."""
+    return f"""block=/sys/class/block/$(basename "$(readlink -f "$({_mounted(mount, "$1")})")")
+test -e "$block/start" || {{ echo it is not mounted from a partition; exit 1; }}
+size=$(($(cat "$block/size") / 2048))
+free=$((($(cat "$(readlink -f "$block")/../size") - $(cat "$block/start")) / 2048 - size))
+[ $free -le 5 ] || {{ echo the partition has $size MiB, and $free MiB behind it are unused; exit 1; }}
+usable=$(df -kP {mount} | awk 'NR == 2 {{ print int($2 / 1024) }}')
+[ $usable -ge $((size * 9 / 10 - 16)) ] || {{ echo the file system has $usable MiB of $size MiB; exit 1; }}
+"""

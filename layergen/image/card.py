@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 import tarfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from layergen.diagnostics import ToolFailed, short
 from layergen.image.formats.base import Damaged, FileSystem, has_at
@@ -24,6 +25,18 @@ _ALWAYS_MOUNTED = ("/dev", "/proc", "/run", "/sys")
 _SHOWS_WHAT_IS_BELOW = ("overlay", "swap")
 
 
+class FstabEntry(NamedTuple):
+    device: str
+    directory: str
+    kind: str
+    options: list[str]
+
+    @property
+    def is_writable(self) -> bool:
+        modes = [option for option in self.options if option in ("ro", "rw")]
+        return modes[-1:] != ["ro"]
+
+
 @dataclass(frozen=True)
 class Card:
     partitions: Mapping[Partition, FileSystem | None] = field(default_factory=dict)
@@ -33,14 +46,17 @@ class Card:
 
 
 @contextmanager
-def open_card(image: Path) -> Iterator[Card]:
-    """The image may also be a bare file system, a tar archive or a directory, and may be compressed."""
+def open_card(image: Path, also_mounted: Collection[str] = ()) -> Iterator[Card]:
+    """The image may also be a bare file system, a tar archive or a directory, and may be compressed.
+
+    `also_mounted` has the directories that a script mounts at boot, though the fstab says `noauto`.
+    """
     if image.is_dir():
-        yield _card(Directory(image), {})
+        yield _card(Directory(image), {}, also_mounted)
         return
     try:
         with unpacked(image) as plain, plain.open("rb") as stream:
-            yield _read(expanded(stream))
+            yield _read(expanded(stream), also_mounted)
     except (Damaged, tarfile.TarError) as error:
         raise ToolFailed(
             f"{short(image)} is damaged: {error}", "check that the disk is not full, and build again"
@@ -55,14 +71,14 @@ def open_system(image: Path) -> Iterator[System]:
         yield card.system
 
 
-def _read(disk: BinaryIO) -> Card:
+def _read(disk: BinaryIO, also_mounted: Collection[str]) -> Card:
     if has_at(disk, 257, b"ustar"):
         disk.seek(0)
-        return _card(Tar(tarfile.TarFile(fileobj=disk)), {})
+        return _card(Tar(tarfile.TarFile(fileobj=disk)), {}, also_mounted)
     if bare := _file_system(disk, 0):
-        return _card(bare, {})
+        return _card(bare, {}, also_mounted)
     found = {partition: _file_system(disk, partition.start) for partition in partitions(disk)}
-    return _card(next(filter(_is_root, found.values()), None), found)
+    return _card(next(filter(_is_root, found.values()), None), found, also_mounted)
 
 
 def _file_system(disk: BinaryIO, start: int) -> FileSystem | None:
@@ -73,27 +89,28 @@ def _is_root(files: FileSystem | None) -> bool:
     return files is not None and bool(files.entry("/etc") and (files.entry("/bin") or files.entry("/usr")))
 
 
-def _card(root: FileSystem | None, found: Mapping[Partition, FileSystem | None]) -> Card:
+def _card(root: FileSystem | None, found: Mapping[Partition, FileSystem | None], also_mounted: Collection[str]) -> Card:
     if root is None or not _is_root(root):
         return Card(found)
     unmounted = System(root)
     mounts: dict[str, FileSystem | None] = dict.fromkeys(_ALWAYS_MOUNTED)
     if unmounted.init_system == "systemd":
         mounts["/tmp"] = None
-    for device, directory in _fstab(unmounted):
-        if (path := unmounted.find(directory).path) != "/":
-            mounts[path] = next((files for part, files in found.items() if _is_named(device, part, files)), None)
+    for entry in fstab_of(unmounted):
+        path = unmounted.find(entry.directory).path
+        if path == "/" or entry.kind in _SHOWS_WHAT_IS_BELOW:
+            continue
+        if "noauto" not in entry.options or entry.directory in also_mounted:
+            mounts[path] = next((files for part, files in found.items() if _is_named(entry.device, part, files)), None)
     number = next((partition.number for partition, files in found.items() if files is root), 0)
     return Card(found, System(root, mounts), number)
 
 
-def _fstab(system: System) -> Iterator[tuple[str, str]]:
-    """The devices that are mounted at boot, with their directories."""
+def fstab_of(system: System) -> Iterator[FstabEntry]:
     for line in system.text("/etc/fstab").splitlines():
         device, directory, kind, options, *_ = [*line.split(), "", "", "", ""]
-        is_mounted = kind not in _SHOWS_WHAT_IS_BELOW and "noauto" not in options.split(",")
-        if is_mounted and directory.startswith("/") and not device.startswith("#"):
-            yield device, directory.replace(r"\040", " ")
+        if directory.startswith("/") and not device.startswith("#"):
+            yield FstabEntry(device, posixpath.normpath(directory.replace(r"\040", " ")), kind, options.split(","))
 
 
 def _is_named(device: str, partition: Partition, files: FileSystem | None) -> bool:

@@ -8,13 +8,34 @@ from pathlib import Path
 from layergen import notices
 from layergen.diagnostics import Finding, ToolFailed, count_of, short
 from layergen.image.card import Card, open_card
-from layergen.image.checks import boot_files, files, kernel, overlays, packages, production, programs, services, users
+from layergen.image.checks import (
+    boot_files,
+    files,
+    kernel,
+    network,
+    overlays,
+    packages,
+    production,
+    programs,
+    services,
+    storage,
+    users,
+)
 from layergen.image.inspection import Inspection, Outputs
 from layergen.image.result import BuiltImage, InitSystem, layer_digest
 from layergen.manifest.target import Target
 from layergen.render.layer import Layer
 
-_OF_THE_ROOT = (files.check, users.check, services.check, programs.check, overlays.check, production.check)
+_OF_THE_ROOT = (
+    files.check,
+    users.check,
+    services.check,
+    network.check,
+    storage.check,
+    programs.check,
+    overlays.check,
+    production.check,
+)
 
 
 def inspect_image(
@@ -24,9 +45,11 @@ def inspect_image(
         raise ToolFailed(f"the build left no image at {short(outputs.image)}")
     inspection = Inspection(target, layer, outputs)
     packages.check(inspection)
-    with open_card(outputs.image) as card:
+    data_mounts = [partition.mount for partition in target.manifest.image.wic.partitions.values()]
+    with open_card(outputs.image, data_mounts) as card:
         init_system = _check_root(inspection, card) if card.system else _check_copy_of_root(inspection)
         boot_files.check(inspection, card)
+        storage.check_partition_table(inspection, card)
     kernel.check(inspection)
     _name_the_rest(inspection)
     findings = [finding for finding in dict.fromkeys(inspection.findings) if not finding.is_among(ignore)]
