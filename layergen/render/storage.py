@@ -13,7 +13,7 @@ from layergen.render.assignment import operation
 from layergen.render.layer import File, Layer
 from layergen.render.license import licensing
 from layergen.render.template import fill
-from layergen.render.wic import extends_bsp_layout
+from layergen.render.wic import extended_kickstart
 
 # Where the core layer has dropbear and OpenSSH keep their host keys on a read-only root.
 HOST_KEY_DIRECTORIES = ("/var/lib/dropbear", "/var/run/ssh")
@@ -75,11 +75,11 @@ def _add_recipe(values: dict[str, object], origin: Location, target: Target, lay
 def _add_class(values: dict[str, object], origin: Location, target: Target, layer: Layer) -> None:
     name = f"layergen-{target.full_name}-storage"
     function = re.sub(r"\W", "_", name)
-    text = fill("classes/storage.bbclass", target, function=function, extends=extends_bsp_layout(target), **values)
+    text = fill("classes/storage.bbclass", target, function=function, kickstart=extended_kickstart(target), **values)
     layer.add(f"classes/{name}.bbclass", File(text, origin))
     # An image that packs another one's rootfs may replace its fstab, so both get the class.
     for image in dict.fromkeys([target.rootfs_image, target.image]):
-        layer.configure(f"For {image} only", operation(f"IMAGE_CLASSES:pn-{image}", "append", name), origin)
+        layer.configure("Data partitions and the fstab", operation(f"IMAGE_CLASSES:pn-{image}", "append", name), origin)
 
 
 def _check_host_keys(target: Target, layer: Layer) -> None:

@@ -9,7 +9,6 @@ from pathlib import Path
 from layergen import notices
 from layergen.diagnostics import Finding, short
 from layergen.manifest.target import Target
-from layergen.render.assignment import Assignment
 from layergen.render.flows import flow_of
 from layergen.render.inputs import text_file
 from layergen.render.layer import File, Layer
@@ -33,8 +32,11 @@ def kickstart_path(target: Target) -> str | None:
     return flow_of(target).kickstart_path()
 
 
-def extends_bsp_layout(target: Target) -> bool:
-    return bool(target.manifest.image.wic.partitions) and target.facts.uses_wic and not kickstart_path(target)
+def extended_kickstart(target: Target) -> str | None:
+    """The template that adds the data partitions to the BSP's layout, if one does. The storage class selects it."""
+    if target.manifest.image.wic.partitions and target.facts.uses_wic and not kickstart_path(target):
+        return f"layergen-{target.full_name}.wks.in"
+    return None
 
 
 def render(target: Target, layer: Layer) -> None:
@@ -42,8 +44,9 @@ def render(target: Target, layer: Layer) -> None:
     wic = image.wic
     if "wic" not in image.model_fields_set:
         return  # The project's own image types stay as they are.
-    if extends_bsp_layout(target):
-        _extend_layout(target, layer)
+    if name := extended_kickstart(target):
+        text = fill("wic/extended.wks.in", target)
+        layer.add(f"{target.release.series.wks_directory}/{name}", File(text, target.at("image", "wic", "partitions")))
     if target.facts.artifact:
         if wic.model_fields_set - ({"partitions"} if target.facts.uses_wic else set()):
             message = f"the BSP of {target.board.name} lays out its own {target.facts.artifact} image"
@@ -56,13 +59,6 @@ def render(target: Target, layer: Layer) -> None:
         else:
             layer.add(path, File(fill("wic/card.wks", target, **sizes), origin))
     flow_of(target).configure_card(path, layer)
-
-
-def _extend_layout(target: Target, layer: Layer) -> None:
-    """wic takes the first of WKS_FILES that it finds. Ours starts with the next one, which the storage class finds."""
-    name, origin = f"layergen-{target.full_name}.wks.in", target.at("image", "wic", "partitions")
-    layer.add(f"{target.release.series.wks_directory}/{name}", File(fill("wic/extended.wks.in", target), origin))
-    layer.configure("Data partitions", Assignment(f"WKS_FILES:prepend:pn-{target.image}", f"{name} "), origin)
 
 
 def _add_kickstart(source: Path, staged: str, target: Target, layer: Layer) -> None:
