@@ -10,8 +10,10 @@ from pathlib import Path
 from bench.generating import EXAMPLE, generate
 from bench.measure import Cost, Row, ratio, run, side_by_side, tool
 from layergen.api.networks import check_model
+from layergen.models import FORMATS
 from layergen.models.destination import Destination
 from tests.support import models
+from tests.support.heavy_models import heavy_model
 
 
 def many_nodes() -> Iterator[Row]:
@@ -40,4 +42,20 @@ def compiled_model() -> Iterator[Row]:
     yield ratio("model check of an xmodel, to generate", ours.seconds, generating.seconds, 1.5)
 
 
-CASES = (many_nodes, compiled_model)
+def large_weights() -> Iterator[Row]:
+    megabytes = 200
+    for suffix in FORMATS:
+        large, small = (
+            run([tool("layergen"), "model", "check", heavy_model(suffix, size << 20)], accept=(0, 1))
+            for size in (megabytes, 1)
+        )
+        added = large.megabytes - small.megabytes
+        yield Row(
+            f"memory added by {suffix} weights, to their size",
+            f"{added:.0f} MB / {megabytes} MB",
+            added / megabytes,
+            0.05,
+        )
+
+
+CASES = (many_nodes, compiled_model, large_weights)

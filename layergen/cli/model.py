@@ -2,6 +2,7 @@ from __future__ import annotations
 
 import functools
 import json
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -53,6 +54,8 @@ def _examining(action: Callable[..., Sequence[Report]]) -> Callable[..., int]:
     def examined(file: Path, strict: bool, clock: int = USUAL_CLOCK_MHZ, **options: Any) -> int:
         from layergen.api.networks import check_model, destination_named
 
+        # numpy's BLAS, which is not used, would reserve memory for a thread on every core.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         named = {name: options.pop(name) for name in ("board", "release", "dpu", "hal")}
         destination = replace(destination_named(current_catalog(), **named), clock_mhz=clock)
         graph, reports = check_model(file, destination)

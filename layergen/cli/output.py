@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from layergen.diagnostics import BadInput, Finding, LayergenError, short
+from layergen.diagnostics import BadInput, Finding, LayergenError, ToolFailed, short
 
 _PASSWORD = re.compile(r"""(\b(?:pass(?:word|wd)?|pwd?)(?:[-_]?hash)?["']? *:).*""", re.IGNORECASE)
 _COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
@@ -69,6 +69,8 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
 
 def report_failure(error: Exception) -> int:
     """The one error boundary. Anything that is not the user's to fix is a bug, and keeps its traceback."""
+    if isinstance(error, MemoryError):
+        error = ToolFailed("out of memory", "free some memory, or raise the limit (ulimit -v, or the container's)")
     if isinstance(error, OSError):
         place = f"{short(Path(error.filename))}: " if isinstance(error.filename, str | Path) else ""
         error = BadInput(f"{place}{error.strerror or error}")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import lzma
+import os
 import posixpath
 import tarfile
 import zipfile
@@ -12,6 +13,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import IO
 
 from layergen.diagnostics import ToolFailed
 from layergen.fpga.files import Unreadable
@@ -35,17 +37,19 @@ _NOT_OPENED = (".zst", ".deb", ".ipk")
 class Member:
     path: str
     """Below the directory that is installed."""
-    size: int
-    content: Callable[[], bytes]
+    open: Callable[[], tuple[IO[bytes], int]]
+    """Returns its content and its size. For a link, these are its target's."""
 
     @property
     def suffix(self) -> str:
         return posixpath.splitext(self.path)[1].lower()
 
     def read_model(self) -> Graph:
-        check_size(self.size)
         try:
-            return parse_model(self.content(), self.suffix)
+            stream, size = self.open()
+            with stream:
+                check_size(size)
+                return parse_model(stream, size, self.suffix)
         except _DAMAGED as error:
             raise Unreadable(f"cannot be unpacked: {error}", "copy the archive again") from None
 
@@ -66,22 +70,25 @@ def installed_members(archive: Path, name: str) -> Iterator[list[Member]]:
 def _members(opened: zipfile.ZipFile | tarfile.TarFile) -> list[Member]:
     if isinstance(opened, zipfile.ZipFile):
         files = (each for each in opened.infolist() if not each.is_dir())
-        return [Member(posixpath.normpath(each.filename), each.file_size, partial(opened.read, each)) for each in files]
-    return [
-        Member(posixpath.normpath(each.name).lstrip("/"), each.size, partial(_content, opened, each))
-        for each in opened
-        if not each.isdir()
-    ]
+        return [Member(posixpath.normpath(each.filename), partial(_open_zipped, opened, each)) for each in files]
+    entries = (each for each in opened if not each.isdir())
+    return [Member(posixpath.normpath(each.name).lstrip("/"), partial(_open, opened, each)) for each in entries]
 
 
-def _content(archive: tarfile.TarFile, member: tarfile.TarInfo) -> bytes:
+def _open_zipped(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> tuple[IO[bytes], int]:
+    return archive.open(member), member.file_size
+
+
+def _open(archive: tarfile.TarFile, member: tarfile.TarInfo) -> tuple[IO[bytes], int]:
     try:
         stream = archive.extractfile(member)
     except KeyError:
         stream = None
     if stream is None:
         raise Unreadable("is no file, or a link to none")
-    return stream.read()
+    size = stream.seek(0, os.SEEK_END)  # This reads nothing: tarfile only notes the position.
+    stream.seek(0)
+    return stream, size
 
 
 def _only_top(members: list[Member]) -> str:
@@ -93,7 +100,5 @@ def _only_top(members: list[Member]) -> str:
 def _below(members: list[Member], directory: str) -> list[Member]:
     """All of them, if there is no such directory."""
     prefix = f"{directory}/"
-    inside = [
-        Member(each.path[len(prefix) :], each.size, each.content) for each in members if each.path.startswith(prefix)
-    ]
+    inside = [Member(each.path[len(prefix) :], each.open) for each in members if each.path.startswith(prefix)]
     return inside or members

@@ -1,15 +1,17 @@
-"""ONNX. External data is never loaded: only shapes and small constants matter."""
+"""ONNX. Weights and external data are never loaded: only shapes and small constants matter."""
 
 from __future__ import annotations
 
 import contextlib
 import math
-from typing import Any
+from functools import cache
+from typing import IO, Any
 
 import onnx
 from google.protobuf.message import DecodeError
 
 from layergen.models.graph import Graph, Node, Shape, in_order, not_a
+from layergen.models.protobuf_stream import Layout, read_needed
 
 # Later opsets moved these attributes into operands.
 _OPERANDS = {
@@ -32,9 +34,34 @@ _QUANTISED = {
 _SMALL = 8
 
 
-def read(data: bytes) -> Graph:
+def _tensor_field_is_needed(number: int, before: bytearray) -> bool:
+    """Shape inference reads every list of whole numbers, and stops at one that has lost its data."""
+    described = onnx.TensorProto.DESCRIPTOR.fields_by_number.get(number)
+    if described and not described.name.endswith("_data"):
+        return True
+    tensor = onnx.TensorProto.FromString(bytes(before))
+    return len(tensor.dims) <= 1 and tensor.data_type in (tensor.INT32, tensor.INT64)
+
+
+@cache
+def _model_layout() -> Layout:
+    """From ONNX's own description of its messages."""
+    layouts = {onnx.TensorProto.DESCRIPTOR: Layout(_tensor_field_is_needed)}
+
+    def layout_of(message: Any) -> Layout:
+        if message not in layouts:
+            layouts[message] = layout = Layout()
+            layout.messages = {
+                each.number: layout_of(each.message_type) for each in message.fields if each.message_type
+            }
+        return layouts[message]
+
+    return layout_of(onnx.ModelProto.DESCRIPTOR)
+
+
+def read(stream: IO[bytes], size: int) -> Graph:
     try:
-        model = onnx.ModelProto.FromString(data)
+        model = onnx.ModelProto.FromString(read_needed(stream, size, _model_layout()))
     except DecodeError:
         raise not_a("ONNX model") from None
     if not model.graph.node or not model.opset_import:

@@ -2,8 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
+import errno
+import io
+import mmap
+import shutil
 import struct
-from typing import Any
+import tempfile
+from typing import IO, Any
 
 import tflite
 
@@ -23,14 +29,31 @@ _PAIRS = {
 _CONVOLUTIONS = ("CONV_2D", "DEPTHWISE_CONV_2D")
 
 
-def read(data: bytes) -> Graph:
-    if data[4:8] != b"TFL3":
+def read(stream: IO[bytes], size: int) -> Graph:
+    if stream.read(8)[4:] != b"TFL3":
         raise not_a("TensorFlow Lite model")
+    data = _mapped(stream, size)
     try:
         return _graph(tflite.Model.GetRootAs(data))
     # FlatBuffers checks nothing: a cut file fails wherever an offset points past its end.
     except (struct.error, IndexError, TypeError, ValueError, AttributeError):
         raise not_a("TensorFlow Lite model") from None
+
+
+def _mapped(stream: IO[bytes], size: int) -> mmap.mmap:
+    """FlatBuffers needs random access. Of a mapped file, only the pages that are used are read."""
+    with contextlib.ExitStack() as stack:
+        if not isinstance(getattr(stream, "raw", None), io.FileIO):  # It is a member of an archive.
+            member, stream = stream, stack.enter_context(tempfile.TemporaryFile())
+            member.seek(0)
+            shutil.copyfileobj(member, stream)
+            stream.flush()
+        try:
+            return mmap.mmap(stream.fileno(), size, access=mmap.ACCESS_READ)
+        except OSError as error:
+            if error.errno == errno.ENOMEM:
+                raise MemoryError from None
+            raise
 
 
 def _items(table: Any, field: str) -> list[Any]:

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
-from typing import Any
+from typing import IO, Any
 
 from google.protobuf import descriptor_pb2, descriptor_pool, message, message_factory
 
 from layergen.models.graph import Graph, Node, Part, Tensor, in_order, not_a
+from layergen.models.protobuf_stream import Layout, read_needed
 from layergen.models.vitis_ai import Version, version_in
 
 # A star marks a repeated field.
@@ -46,9 +47,18 @@ def graph_message() -> Any:
     return message_factory.GetMessageClass(pool.FindMessageTypeByName("Graph"))
 
 
-def read(data: bytes) -> Graph:
+def _layout_of(described: Any, known: dict[str, Layout]) -> Layout:
+    """The weights and the DPU's code are in fields that `_MESSAGES` leaves out."""
+    if described.name not in known:
+        known[described.name] = layout = Layout(lambda number, _: number in described.fields_by_number)
+        nested = (field for field in described.fields if field.message_type)
+        layout.messages = {field.number: _layout_of(field.message_type, known) for field in nested}
+    return known[described.name]
+
+
+def read(stream: IO[bytes], size: int) -> Graph:
     try:
-        stored = graph_message().FromString(data)
+        stored = graph_message().FromString(read_needed(stream, size, _layout_of(graph_message().DESCRIPTOR, {})))
     except message.DecodeError:
         raise not_a("xmodel") from None
     # Any protobuf file decodes, to nothing.

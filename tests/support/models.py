@@ -100,7 +100,7 @@ def xmodel(
     return write(path, graph.SerializeToString())
 
 
-def lite(*ops, path="net.tflite", type="INT8", shape=(1, 8, 8, 3)):
+def lite(*ops, path="net.tflite", type="INT8", shape=(1, 8, 8, 3), weights=0):
     """A chain of operators that take one tensor each."""
     builder = flatbuffers.Builder()
 
@@ -130,5 +130,6 @@ def lite(*ops, path="net.tflite", type="INT8", shape=(1, 8, 8, 3)):
     graph = table(
         "SubGraph", Tensors=tables(tensors), Operators=tables(chain), Inputs=numbers(0), Outputs=numbers(len(ops))
     )
-    builder.Finish(table("Model", OperatorCodes=tables(codes), Subgraphs=tables([graph])), b"TFL3")
+    buffers = tables([table("Buffer", Data=builder.CreateByteVector(bytes(weights)))] if weights else [])
+    builder.Finish(table("Model", OperatorCodes=tables(codes), Subgraphs=tables([graph]), Buffers=buffers), b"TFL3")
     return write(path, bytes(builder.Output()))
