@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
+import configparser
 import os
 import re
 import shutil
 import subprocess
 import sysconfig
+import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from layergen import notices
-from layergen.diagnostics import Finding, Location, Severity, ToolFailed
+from layergen.diagnostics import BadInput, Finding, Location, Severity, ToolFailed, short
 
 _FORMAT = "{severity}\t{id}\t{line}\t{path}\t{msg}"
 _FINDING = re.compile(r"(error|warning|info)\t(\S+)\t(\d+)\t([^\t]+)\t(.*?)(?: \[[^\]]*\])?")
 _NEEDS_NETWORK = "oelint.vars.homepageping"
+_RULE_SETTINGS = ("suppress", "addrules", "hide", "noinfo", "nowarn", "mode", "extra_layer")
+_PATH_SETTINGS = ("rulefile", "customrules", "constantmods")
 
 
 def style_findings(series_of: Mapping[Path, str]) -> Iterator[Finding]:
@@ -26,11 +30,52 @@ def style_findings(series_of: Mapping[Path, str]) -> Iterator[Finding]:
         message = "style was not checked: oelint-adv is not installed"
         yield Finding(Location(Path.cwd()), "note", notices.STYLE_UNCHECKED, message, "pip install oelint-adv")
         return
-    for series in dict.fromkeys(series_of.values()):
-        yield from _run(program, [path for path in series_of if series_of[path] == series], series)
+    groups: dict[tuple[str, Path | None], list[Path]] = {}
+    for path, series in series_of.items():
+        groups.setdefault((series, _configuration_for(path)), []).append(path)
+    for (series, configuration), files in groups.items():
+        with tempfile.NamedTemporaryFile("w") as settings:
+            if configuration:
+                _rule_settings(configuration).write(settings)
+                settings.flush()
+            variables = {"OELINT_CONFIG": settings.name} if configuration else {"OELINT_SKIP_CONFIG": "1"}
+            yield from _run(program, files, series, variables)
 
 
-def _run(program: str, files: Sequence[Path], series: str) -> Iterator[Finding]:
+def _configuration_for(file: Path) -> Path | None:
+    """Where oelint-adv looks, and before the home directory also above the file, as at the top of its layer."""
+    if os.environ.get("OELINT_SKIP_CONFIG"):
+        return None
+    directories = [Path.cwd(), *file.absolute().parents, Path.home()]
+    candidates = [Path(os.environ.get("OELINT_CONFIG", "")), *(each / ".oelint.cfg" for each in directories)]
+    return next(filter(os.path.isfile, candidates), None)
+
+
+def _rule_settings(path: Path) -> configparser.ConfigParser:
+    """Those that choose rules. The others would change the output, or make oelint-adv rewrite recipes."""
+    given = configparser.ConfigParser()
+    try:
+        given.read_string(path.read_text(errors="replace"), path.name)
+        settings = {key.replace("-", "_"): value for key, value in given.items("oelint")}
+    except configparser.Error as error:
+        raise BadInput(f"{short(path)} is not valid: {' '.join(error.message.split())}") from None
+    kept = configparser.ConfigParser()
+    kept.add_section("oelint")
+    for key, value in settings.items():
+        if key in _PATH_SETTINGS:
+            value = "\n".join(_beside(path, line.strip()) for line in value.splitlines() if line.strip())
+        if key in _PATH_SETTINGS + _RULE_SETTINGS:
+            kept["oelint"][key] = value.replace("%", "%%")
+    return kept
+
+
+def _beside(configuration: Path, value: str) -> str:
+    """Paths are relative to the file. In `constantmods`, a sign before the path says what to do with it."""
+    sign = value[0] if value[0] in "+-" else ""
+    return f"{sign}{configuration.absolute().parent / value.removeprefix(sign)}"
+
+
+def _run(program: str, files: Sequence[Path], series: str, variables: Mapping[str, str]) -> Iterator[Finding]:
     options = ["--quiet", "--exit-zero", "--release", series, "--suppress", _NEEDS_NETWORK, "--messageformat", _FORMAT]
     done = subprocess.run(
         [program, *options, *files],
@@ -38,8 +83,7 @@ def _run(program: str, files: Sequence[Path], series: str) -> Iterator[Finding]:
         capture_output=True,
         text=True,
         errors="surrogateescape",
-        # Its configuration file could make it rewrite the recipes.
-        env={**os.environ, "OELINT_SKIP_CONFIG": "1"},
+        env={**os.environ, **variables},
     )
     lines = done.stderr.splitlines()
     if done.returncode:
