@@ -106,6 +106,37 @@ def test_what_changed(layergen):
     layergen("report", "build", "--against", "layergen.yaml").expect(2, "is not a report in JSON")
 
 
+NO_RECORD = {"name": "busybox", "products": [{"product": "busybox", "cvesInRecord": "No"}], "issue": []}
+PATCHED = {"id": "CVE-1", "status": "Patched", "summary": "", "scorev3": "0.0"}
+
+
+@pytest.mark.parametrize(
+    ("suffix", "text"),
+    [
+        (".cve", ""),
+        (".json", '{"version": "1", "package": []}'),
+        (".json", json.dumps({"package": [NO_RECORD]})),
+        # sbom-cve-check with an empty database, and a recipe that has a patch for a CVE.
+        (".json", json.dumps({"package": [{"name": "busybox", "issue": [PATCHED]}]})),
+    ],
+)
+def test_without_a_database_cves_are_not_checked(layergen, suffix, text):
+    built(suffix=suffix)
+    write("old.json", layergen("report", "build", "--format", "json").expect(0).out)
+    write(f"cves{suffix}", text)
+    for style in ("text", "html"):
+        shown = layergen("report", "build", "--against", "old.json", "--format", style).expect(0).out
+        assert "CVE database was missing or empty" in shown
+        assert "Unpatched CVEs" not in shown and "CVEs that are gone" not in shown
+    report = json.loads(layergen("report", "build", "--against", "old.json", "--format", "json").out)
+    assert (report["cves"], report["changes"]["gone_cves"]) == (None, None)
+
+
+def test_a_clean_result_names_the_recipes_that_it_lacks(layergen):
+    built(cves=CVES[2:])
+    layergen("report", "build").expect(0, "Unpatched CVEs: none", "Not checked: the CVEs of glibc, nano, ncurses")
+
+
 def test_the_page_keeps_text_as_text_and_needs_nothing_else(layergen):
     built()
     tags, texts, parser = [], [], HTMLParser()

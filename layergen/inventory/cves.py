@@ -1,11 +1,13 @@
-"""What the class cve-check wrote about an image."""
+"""What cve-check wrote about an image, or sbom-cve-check in the same format."""
 
 from __future__ import annotations
 
 import json
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from layergen.diagnostics import ToolFailed, short
 from layergen.inventory.model import SEVERITIES, Cve
@@ -22,19 +24,37 @@ _TEXT_KEYS = {
 }
 
 
-def unpatched(path: Path) -> list[Cve]:
+@dataclass(frozen=True)
+class CveCheck:
+    unpatched: list[Cve] | None
+    """None if the check had no database."""
+    recipes: set[str] | None
+    """Those that were looked up. None for the text format, which lists only recipes that have a CVE."""
+
+
+def read_cve_check(path: Path) -> CveCheck:
     text = path.read_text("utf-8", "replace")
     try:
-        issues = _of_json(text) if path.suffix == ".json" else _of_text(text)
+        if path.suffix == ".json":
+            recipes = json.loads(text)["package"]
+            issues = [issue | {"recipe": recipe["name"]} for recipe in recipes for issue in recipe["issue"]]
+            names, had_database = {recipe["name"] for recipe in recipes}, any(map(_is_in_database, recipes))
+        else:
+            issues = list(_of_text(text))
+            names, had_database = None, bool(issues)
         cves = [_cve(issue) for issue in issues if issue["status"] == "Unpatched"]
-    except (ValueError, KeyError, TypeError):
+    except (ValueError, KeyError, TypeError, AttributeError):
         raise ToolFailed(f"{short(path)} is not as cve-check writes it", "run 'layergen build'") from None
-    return sorted(cves, key=lambda cve: (-cve.score, cve.recipe, cve.id))
+    cves.sort(key=lambda cve: (-cve.score, cve.recipe, cve.id))
+    return CveCheck(cves if had_database else None, names)
 
 
-def _of_json(text: str) -> Iterator[dict[str, str]]:
-    for recipe in json.loads(text)["package"]:
-        yield from (issue | {"recipe": recipe["name"]} for issue in recipe["issue"])
+def _is_in_database(recipe: dict[str, Any]) -> bool:
+    """Without a database cve-check lists no recipe, and with an empty one it finds a record for none."""
+    if recipe["issue"]:
+        # sbom-cve-check lists the CVEs that a recipe itself names even then, but has no summary for them.
+        return any(issue.get("summary") != "" for issue in recipe["issue"])
+    return "products" not in recipe or any(each["cvesInRecord"] == "Yes" for each in recipe["products"])
 
 
 def _of_text(text: str) -> Iterator[dict[str, str]]:

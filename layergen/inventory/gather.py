@@ -10,8 +10,8 @@ from collections.abc import Iterable, Mapping
 from layergen.diagnostics import BadInput, Location, ToolFailed, counted
 from layergen.image.packages import Packages
 from layergen.image.result import BuiltImage
-from layergen.inventory.cves import unpatched
-from layergen.inventory.model import Package, Report
+from layergen.inventory.cves import read_cve_check
+from layergen.inventory.model import Cve, Package, Report
 from layergen.manifest.target import Target
 from layergen.render.layer import Layer
 
@@ -31,7 +31,7 @@ def gather(target: Target, layer: Layer, built: BuiltImage) -> Report:
         listed.append(
             Package.model_validate(facts | {"name": name, "version": version, "origin": origin, "needed_by": needed_by})
         )
-    unchecked = [] if built.cves else ["CVEs (set image.cve, and build)"]
+    cves, unchecked = _cves(target, built, listed)
     if unknown := sum(not package.recipe for package in listed):
         unchecked.append(f"the size and the licence of {counted(unknown, 'package')} (BitBake's pkgdata is gone)")
     return Report(
@@ -40,9 +40,24 @@ def gather(target: Target, layer: Layer, built: BuiltImage) -> Report:
         image=built.image.name,
         sbom=built.sbom.name if built.sbom else "",
         packages=sorted(listed, key=lambda package: (-package.size, package.name)),
-        cves=unpatched(built.cves) if built.cves else None,
+        cves=cves,
         unchecked=unchecked,
     )
+
+
+def _cves(target: Target, built: BuiltImage, packages: list[Package]) -> tuple[list[Cve] | None, list[str]]:
+    """The unpatched CVEs, and what was not checked."""
+    if built.cves is None or not built.cves.is_file():
+        is_on = target.manifest.image.cve or built.cves
+        return None, ["CVEs (the build left no CVE report)" if is_on else "CVEs (set image.cve, and build)"]
+    check = read_cve_check(built.cves)
+    if check.unpatched is None:
+        return None, ["CVEs (the build's CVE database was missing or empty; build again with network access)"]
+    recipes = {package.recipe for package in packages if package.recipe and package.size}
+    missing = sorted(recipes - check.recipes) if check.recipes is not None else []
+    if missing:
+        return check.unpatched, [f"the CVEs of {', '.join(missing)} (the build's CVE report omits them)"]
+    return check.unpatched, []
 
 
 def is_copyleft(expression: str) -> bool:
