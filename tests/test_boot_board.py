@@ -78,6 +78,23 @@ def test_a_service_under_systemd(check, board, service, states, code, phrase):
     check("--skip", "package *").expect(code, phrase)
 
 
+@pytest.mark.parametrize(
+    ("state", "timer_status", "code", "phrase"),
+    [
+        (f"{NEVER_STARTED} Result=success", 0, 0, "it has not run yet; cam.timer starts it on demand"),
+        (f"{NEVER_STARTED} Result=success", 3, 1, "cam.timer is not active"),
+        (f"{NEVER_STARTED} Result=success WantedBy=multi-user.target", 0, 1, "it is inactive"),
+        (ENDED, 0, 0, "pass  service cam stays up"),
+        (CRASHED, 0, 1, "exited with status 203"),
+    ],
+)
+def test_a_service_that_a_timer_starts(check, board, state, timer_status, code, phrase):
+    manifest("services: {cam: {command: /bin/true}}")
+    systemd_answers(board, f"{state} TriggeredBy=cam.timer")
+    board.install("systemctl", f"[ $1 = show ] || exit {timer_status}; tr ' ' '\\n' < ~/states")
+    check("--skip", "package *").expect(code, phrase)
+
+
 def test_an_own_unit_names_the_user(check, board):
     write("cam.service", f"[Service]\nUser={os.getuid()}\nExecStart=/bin/true\n[Install]\nWantedBy=multi-user.target\n")
     manifest("services: {cam: {unit: cam.service}}")

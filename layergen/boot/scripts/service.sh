@@ -3,7 +3,7 @@
 
 # Each sets pid, state (in words), finished, and wait (how long to keep asking).
 ask_systemd() {
-    wanted=LoadState,ActiveState,SubState,Result,Job,MainPID,ExecMainStatus,ExecMainPID
+    wanted=LoadState,ActiveState,SubState,Result,Job,MainPID,ExecMainStatus,ExecMainPID,TriggeredBy,WantedBy,RequiredBy,BusName
     properties=$(systemctl show -p "$wanted,ConditionResult,ConditionTimestampMonotonic" "$name.service") || exit 1
     while IFS='=' read -r key value; do
         case $key in
@@ -15,6 +15,10 @@ ask_systemd() {
             MainPID) pid=${value#0} ;;
             ExecMainStatus) code=$value ;;
             ExecMainPID) last_pid=${value#0} ;;
+            TriggeredBy) triggers=$value ;;
+            WantedBy) wanted_by=$value ;;
+            RequiredBy) required_by=$value ;;
+            BusName) bus_name=$value ;;
             ConditionResult) condition=$value ;;
             ConditionTimestampMonotonic) was_tried=${value#0} ;;
         esac
@@ -35,10 +39,31 @@ END
     elif [ "$result" = success ] && [ -n "$last_pid" ]; then
         finished=yes
     fi
+    [ "$result" != success ] || ask_activator
     # Where systemd cannot tell the main process of a program that forks, the unit's state has to do.
     if [ "$active/$sub/$pid" = active/running/ ]; then
         echo "active"
         exit
+    fi
+}
+
+# A service that starts on demand need not be running. Sets activator, and skips the check if it has not run yet.
+ask_activator() {
+    for unit in $wanted_by $required_by; do
+        case $unit in
+            *.device) activator=$unit ;;
+            *) activator='' && return ;;
+        esac
+    done
+    for unit in $triggers; do
+        if systemctl -q is-active "$unit"; then activator=$unit; else state="$state, and $unit is not active"; fi
+    done
+    if [ -n "$bus_name" ] && grep -qsx "Name=$bus_name" /usr/share/dbus-1/system-services/*; then
+        activator="a D-Bus call"
+    fi
+    if [ -n "$activator" ] && [ "$active" = inactive ] && [ -z "$job$last_pid" ]; then
+        echo "it has not run yet; $activator starts it on demand"
+        exit 77
     fi
 }
 
@@ -64,7 +89,7 @@ now() {
 
 start=$(now)
 while :; do
-    pid='' finished='' wait=0
+    pid='' finished='' activator='' wait=0
     if [ ! -d /run/systemd/system ] && [ -x "/etc/init.d/$name" ]; then
         ask_sysv
     elif command -v systemctl >/dev/null; then
@@ -73,11 +98,14 @@ while :; do
         state="the system has neither /etc/init.d/$name nor systemd"
     fi
     if [ -n "$pid" ]; then
-        has_its_user && echo "pid $pid" && exit
+        has_its_user && echo "${activator:+started by }${activator:-pid $pid}" && exit
         # A process changes its user just after its start.
         state="it runs as uid $actual, not as $user"
         [ -n "$actual" ] || state="it has just ended"
         wait=$to_recover
+    elif [ -n "$finished" ] && [ -n "$activator" ]; then
+        echo "started by $activator"
+        exit
     elif [ -n "$finished" ] && [ -n "$may_finish" ]; then
         echo "ended with status 0"
         exit

@@ -14,9 +14,8 @@ from layergen.image.checks.programs import report_fault
 from layergen.image.inspection import Inspection
 from layergen.image.loader import Loader
 from layergen.image.system import SEARCH_PATH, Found, System, User
-from layergen.systemd_unit import Unit, read_unit
+from layergen.image.units import Units
 
-_UNIT_DIRECTORIES = ("/etc/systemd/system", "/usr/lib/systemd/system", "/lib/systemd/system")
 _INTERPRETER = re.compile(r"(?:a|ba|da)?sh|python[\d.]*|perl|node|lua|ruby|tclsh")
 _ROOT = User(0, frozenset([0]), "")
 
@@ -36,45 +35,34 @@ def check(inspection: Inspection, system: System) -> None:
     if names and not system.init_system:
         inspection.skip("the services", "the image runs neither systemd nor SysV init")
         return
+    units = Units(system)
     for name in names:
         start = (
-            _under_systemd(name, system) if system.init_system == "systemd" else _under_sysv(name, inspection, system)
+            _under_systemd(name, units) if system.init_system == "systemd" else _under_sysv(name, inspection, system)
         )
         if start is None:
             message = f"the image runs {system.init_system}, and has no way to start '{name}'"
             inspection.report(inspection.target.at("services", name), notices.NOT_IN_IMAGE, message)
         else:
+            if not start.is_enabled:
+                _report_not_started(name, inspection, units)
             _check_service(name, start, inspection, system)
     inspection.count(len(names), "service")
 
 
-def _under_systemd(name: str, system: System) -> _Start | None:
+def _under_systemd(name: str, units: Units) -> _Start | None:
     file = f"{name}.service"
-    path = next(filter(system.stat, (f"{directory}/{file}" for directory in _UNIT_DIRECTORIES)), None)
-    if path is None:
+    if units.path(file) is None:
         return None
-    unit = _with_drop_ins(path, system)
-    is_wanted = any(
-        system.stat(f"{directory}/{entry}/{file}")
-        for directory in _UNIT_DIRECTORIES
-        for entry in system.names(directory)
-        if entry.endswith((".wants", ".requires", ".upholds"))
-    )
+    unit = units.read(file)
     is_dynamic = unit.value("Service", "DynamicUser").lower() in ("yes", "true", "on", "1")
     library_path = re.findall(r"LD_LIBRARY_PATH=([^\s\"']*)", " ".join(unit.values("Service", "Environment")))
     return _Start(
-        is_enabled=is_wanted and system.is_file(path),  # A masked unit is a link to /dev/null.
+        is_enabled=file in units.started_at_boot,
         user="root" if is_dynamic else unit.value("Service", "User") or "root",
         programs=[program.replace("%%", "%") for program in unit.programs if "%" not in program.replace("%%", "")],
         library_path=":".join(library_path),
     )
-
-
-def _with_drop_ins(path: str, system: System) -> Unit:
-    directories = [f"{directory}/{posixpath.basename(path)}.d" for directory in reversed(_UNIT_DIRECTORIES)]
-    drop_ins = {name: f"{directory}/{name}" for directory in directories for name in system.names(directory)}
-    paths = [path, *(drop_ins[name] for name in sorted(drop_ins) if name.endswith(".conf"))]
-    return read_unit("\n".join(map(system.text, paths)))
 
 
 def _under_sysv(name: str, inspection: Inspection, system: System) -> _Start | None:
@@ -87,19 +75,35 @@ def _under_sysv(name: str, inspection: Inspection, system: System) -> _Start | N
     return _Start(is_enabled, service.user, service.command[:1], service.environment.get("LD_LIBRARY_PATH", ""))
 
 
+def _report_not_started(name: str, inspection: Inspection, units: Units) -> None:
+    file, has_own_unit = f"{name}.service", bool(inspection.target.manifest.services[name].unit)
+    cause, hint = "", "look for SYSTEMD_AUTO_ENABLE, a preset or a mask in the other layers"
+    if units.system.init_system == "sysvinit":
+        hint = "look for an INITSCRIPT_PARAMS or a ROOTFS_POSTPROCESS_COMMAND in the other layers"
+    elif units.is_masked(file):
+        cause = ": it is masked"
+    elif file in units.started_by_event:
+        inspection.skip(f"the start of '{name}'", "it depends on an event, such as a device or a D-Bus call")
+        return
+    elif triggers := units.triggers_of(file):
+        trigger = triggers[0]
+        link = f"/etc/systemd/system/{trigger.rpartition('.')[2]}s.target.wants/{trigger}"
+        cause, hint = f": {trigger} is not enabled", f"write: files: {{{link}: {{link: {units.path(trigger)}}}}}"
+    elif owners := units.linked_from(file):
+        reason = "the boot does not reach" if units.path(owners[0]) else "does not exist"
+        cause, hint = f": it is wanted by {owners[0]}, which {reason}", f"write WantedBy={units.default_target}"
+    elif has_own_unit:
+        hint = "give the unit an [Install] section with WantedBy=multi-user.target, or install a timer for it"
+    place = inspection.target.at("services", name, "unit" if has_own_unit else "install")
+    inspection.report(place, notices.SERVICE_DISABLED, f"'{name}' is not started at boot{cause}", hint)
+
+
 def _check_service(name: str, start: _Start, inspection: Inspection, system: System) -> None:
     service = inspection.target.manifest.services[name]
 
     def at(key: str) -> Location:
         return inspection.target.at("services", name, "unit" if service.unit else key)
 
-    if not start.is_enabled:
-        hint = "look for SYSTEMD_AUTO_ENABLE, a preset or a mask in the other layers"
-        if service.unit:
-            hint = "give the unit an [Install] section with WantedBy=multi-user.target"
-        elif system.init_system == "sysvinit":
-            hint = "look for an INITSCRIPT_PARAMS or a ROOTFS_POSTPROCESS_COMMAND in the other layers"
-        inspection.report(at("install"), notices.SERVICE_DISABLED, f"'{name}' is not started at boot", hint)
     user = _user(start.user, system)
     if user is None:
         message = f"'{name}' runs as {start.user}, and the image has no such user"

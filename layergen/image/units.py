@@ -1,0 +1,116 @@
+"""The systemd units of an image, and which of them start at boot."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from functools import cached_property
+
+from layergen.image.system import System
+from layergen.systemd_unit import Unit, read_unit
+
+_DIRECTORIES = ("/etc/systemd/system", "/usr/lib/systemd/system", "/lib/systemd/system")
+_LINK_DIRECTORIES = (".wants", ".requires", ".upholds")
+_DEPENDENCIES = ("Wants", "Requires", "BindsTo", "Upholds")
+# The section and the key with which each kind of unit names what it activates.
+_TRIGGERS = {".timer": ("Timer", "Unit"), ".path": ("Path", "Unit"), ".socket": ("Socket", "Service")}
+# Every boot reaches these, some only through generators (bootup(7)).
+_BOOT_TARGETS = "sysinit basic local-fs swap sockets timers paths".split()
+# Hardware, a mount, a change of the power state or a failure starts these (systemd.special(7)).
+_EVENT_TARGETS = (
+    "bluetooth printer smartcard sound usb-gadget shutdown reboot poweroff halt kexec final sleep suspend hibernate"
+    " hybrid-sleep suspend-then-hibernate rescue emergency system-update remote-fs"
+).split()
+
+
+class Units:
+    def __init__(self, system: System) -> None:
+        self.system = system
+
+    def path(self, name: str) -> str | None:
+        """The file of a unit. An instance may use its template's."""
+        for file in dict.fromkeys([name, re.sub(r"@.*\.", "@.", name)]):
+            for directory in _DIRECTORIES:
+                if self.system.stat(f"{directory}/{file}"):
+                    return f"{directory}/{file}"
+        return None
+
+    def is_masked(self, name: str) -> bool:
+        """A masked unit is a link to /dev/null."""
+        path = self.path(name)
+        return path is not None and not self.system.is_file(path)
+
+    def read(self, name: str) -> Unit:
+        """With its drop-in files."""
+        drop_ins = {}
+        for directory in reversed(_DIRECTORIES):
+            for file in self.system.names(f"{directory}/{name}.d"):
+                drop_ins[file] = f"{directory}/{name}.d/{file}"
+        paths = [self.path(name), *(drop_ins[file] for file in sorted(drop_ins) if file.endswith(".conf"))]
+        return read_unit("\n".join(self.system.text(path) for path in paths if path))
+
+    @property
+    def default_target(self) -> str:
+        return self._real_name("default.target") if self.path("default.target") else "multi-user.target"
+
+    @cached_property
+    def started_at_boot(self) -> set[str]:
+        """This includes what an active timer, socket or path unit activates."""
+        return self._reached(["default.target", self.default_target, *(f"{name}.target" for name in _BOOT_TARGETS)])
+
+    @cached_property
+    def started_by_event(self) -> set[str]:
+        """What udev, D-Bus or a special target starts, if the event ever happens."""
+        roots = [f"{name}.target" for name in _EVENT_TARGETS]
+        roots += (name for name in self._links if name.endswith((".device", ".mount")))
+        for directory in ("/etc/udev/rules.d", "/lib/udev/rules.d", "/usr/share/dbus-1/system-services"):
+            for file in self.system.names(directory):
+                text = self.system.text(f"{directory}/{file}")
+                for names in re.findall(r'(?m)^[^#\n]*(?:SYSTEMD_WANTS\}\s*\+?=\s*"|SystemdService=)([^"\n]*)', text):
+                    roots += names.split()
+        return self._reached(roots)
+
+    def linked_from(self, name: str) -> list[str]:
+        """The units in whose .wants or similar directory it is."""
+        return [owner for owner, names in self._links.items() if name in names]
+
+    def triggers_of(self, name: str) -> list[str]:
+        """The timer, socket and path units that would activate it, whether they are enabled or not."""
+        files = {file for directory in _DIRECTORIES for file in self.system.names(directory)}
+        return [file for file in sorted(files) if file.endswith(tuple(_TRIGGERS)) and self._activated_by(file) == name]
+
+    @cached_property
+    def _links(self) -> dict[str, list[str]]:
+        links: dict[str, list[str]] = {}
+        for directory in _DIRECTORIES:
+            for entry in self.system.names(directory):
+                owner, suffix = posixpath.splitext(entry)
+                if suffix in _LINK_DIRECTORIES:
+                    links.setdefault(self._real_name(owner), []).extend(self.system.names(f"{directory}/{entry}"))
+        return links
+
+    def _real_name(self, name: str) -> str:
+        """An alias, like default.target, is a link to another unit."""
+        path = self.path(name)
+        if path is None or "@" in name or self.is_masked(name):
+            return name
+        return posixpath.basename(self.system.find(path).path)
+
+    def _activated_by(self, name: str) -> str:
+        stem, kind = posixpath.splitext(name)
+        return self.read(name).value(*_TRIGGERS[kind]) or f"{stem}.service"
+
+    def _reached(self, roots: list[str]) -> set[str]:
+        reached, pending = set[str](), list(roots)
+        while pending:
+            name = pending.pop()
+            if name in reached or self.is_masked(name):
+                continue
+            reached.add(name)
+            pending += [self._real_name(name), *self._links.get(name, ())]
+            unit = self.read(name)
+            for key in _DEPENDENCIES:
+                pending += " ".join(unit.values("Unit", key)).split()
+            if name.endswith(tuple(_TRIGGERS)) and self.path(name):
+                pending.append(self._activated_by(name))
+        return reached
