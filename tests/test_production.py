@@ -1,5 +1,11 @@
 """`image.production`: each thing that must not ship, in the configuration and in the image."""
 
+import gzip
+import json
+import lzma
+import subprocess
+from pathlib import Path
+
 import pytest
 
 import layergen as api
@@ -9,6 +15,7 @@ from layergen.render import render
 from tests.support import projects
 from tests.support.cli import EXAMPLES, manifest, write, write_tree
 from tests.support.images import lay_out
+from tests.support.tools import needs
 
 # Of "petalinux", and of "example".
 DEFAULT = "$6$salt$eemAaiPjjeUlGeDI5llWEVaTyYosh4QErpAlBHYvhOOgAa8ccswkL8Xiz2026J3ISKZ7RK6qlTr3ZsTURkqE8/"
@@ -35,14 +42,18 @@ def refused(project=None):
         ("packages: [gdbserver]", ["server"]),
         (f"system: {{users: {{op: {{password_hash: '{DEFAULT}'}}}}}}", ["password"]),
         (f"system: {{users: {{op: {{password_hash: '{OWN}'}}}}}}", []),
-        ("files: {/etc/id: key}", ["key"]),
+        ("files: {/etc/id: {source: key, mode: '0600'}}", ["key"]),
+        ("files: {/etc/cloud.json: {source: late.json, mode: '0600'}}", ["key"]),
         ("layers: {a: {git: 'https://example.com/a', branch: main}}", ["unpinned"]),
         ("conf: {raw: ['SRCREV:pn-a = \"${AUTOREV}\"']}", ["unpinned"]),
         ("recipes: [own]", ["unpinned"]),
     ],
 )
 def test_the_manifest(body, rules):
-    write_tree(".", {"key": KEY, "own/a.bb": 'LICENSE = "CLOSED"\nSRCREV = "main"\n'})
+    write_tree(
+        ".",
+        {"key": KEY, "late.json": json.dumps(["." * 70_000, KEY]), "own/a.bb": 'LICENSE = "CLOSED"\nSRCREV = "main"\n'},
+    )
     manifest(SHIPS + body, board="qemuarm64")
     assert [rule for rule, _ in refused()] == rules
     manifest(body, board="qemuarm64")
@@ -53,6 +64,28 @@ def test_the_projects_local_conf():
     project = projects.yocto(machine='MACHINE = "qemuarm64"\nEXTRA_IMAGE_FEATURES ?= "debug-tweaks"')
     manifest(SHIPS, board="qemuarm64")
     assert refused(project) == [("feature", "local.conf")]
+
+
+@pytest.mark.parametrize(
+    ("conf", "is_refused"),
+    [
+        ('EXTRA_IMAGE_FEATURES ?= "debug-tweaks"\nEXTRA_IMAGE_FEATURES = "splash"', False),
+        ('EXTRA_IMAGE_FEATURES = "splash"\nEXTRA_IMAGE_FEATURES ?= "debug-tweaks"', False),
+        ('EXTRA_IMAGE_FEATURES ??= "debug-tweaks"\nEXTRA_IMAGE_FEATURES += "splash"', False),
+        ('EXTRA_IMAGE_FEATURES:append = " debug-tweaks"\nEXTRA_IMAGE_FEATURES = "splash"', True),
+        ('DEBUG = "debug-tweaks"\nEXTRA_IMAGE_FEATURES = "${DEBUG}"', True),
+        ('IMAGE_FEATURES += "debug-tweaks"\nEXTRA_IMAGE_FEATURES:remove = "debug-tweaks"', True),
+        ('EXTRA_IMAGE_FEATURES:append:pn-core-image-minimal = " debug-tweaks"', True),
+        ('EXTRA_IMAGE_FEATURES:append:pn-other-image = " debug-tweaks"', False),
+        ('EXTRA_IMAGE_FEATURES:pn-core-image-minimal = ""\nEXTRA_IMAGE_FEATURES = "debug-tweaks"', False),
+        ('CORE_IMAGE_EXTRA_INSTALL ?= "gdbserver"\nCORE_IMAGE_EXTRA_INSTALL = "nano"', False),
+        ('SRCREV:pn-a ?= "${AUTOREV}"\nSRCREV:pn-a = "' + "a" * 40 + '"', False),
+    ],
+)
+def test_only_the_final_value_counts(conf, is_refused):
+    project = projects.yocto(machine=f'MACHINE = "qemuarm64"\n{conf}')
+    manifest(SHIPS, board="qemuarm64")
+    assert refused(project) == ([("feature", "local.conf")] if is_refused else [])
 
 
 def test_petalinuxs_menu_and_accounts():
@@ -87,11 +120,10 @@ CLEAN = {
 }
 
 
-def inspected(changes):
+def inspected(changes, **more):
     target = api.load(manifest(SHIPS, board="qemuarm64"))
-    outputs = Outputs(
-        write("image", "\0" * 4096), write("list", "packagegroup-demo"), root_copies=[lay_out("root", CLEAN | changes)]
-    )
+    root = lay_out("root", CLEAN | changes)
+    outputs = Outputs(write("image", "\0" * 4096), write("list", "packagegroup-demo"), root_copies=[root], **more)
     result, findings = inspect_image(target, render(target), outputs)
     return [each.rule.removeprefix("production-") for each in findings], result
 
@@ -111,12 +143,73 @@ def inspected(changes):
         ({"/etc/inittab": "1:2345:respawn:/sbin/getty -n -l /bin/autologin 38400 tty1\n"}, ["autologin"]),
         ({"/etc/systemd/system/serial-getty@.service.d/a.conf": "ExecStart=-/sbin/agetty -a root %I"}, ["autologin"]),
         ({"/opt/a/tls.pem": f"text\n{KEY}"}, ["key"]),
+        ({"/etc/cloud.json": json.dumps({"private_key": KEY})}, ["key"]),
+        ({"/etc/twice.json": json.dumps(json.dumps(KEY.replace("\n", "\r\n")))}, ["key"]),
+        ({"/etc/php.json": json.dumps(KEY.replace("AAAAAAAAA", "AAAAAAAA/")).replace("/", "\\/")}, ["key"]),
+        ({"/etc/a.xml": KEY.replace("\n", "&#10;")}, ["key"]),
+        ({"/etc/a.env": KEY.replace("\n", " ")}, ["key"]),
+        ({"/opt/a.py": KEY.replace("\n", '\\n"\n    "')}, ["key"]),
+        ({"/opt/across-two-reads": "." * (65536 - 20) + KEY}, ["key"]),
+        ({"/opt/late": "." * 3_000_000 + KEY}, ["key"]),
+        ({"/opt/schema.json": json.dumps({"example": KEY.replace("A" * 70, "...")})}, []),
         ({"/etc/dropbear/dropbear_rsa_host_key": "binary"}, ["key"]),
         ({"/usr/sbin/tcf-agent": ""}, ["server"]),
     ],
 )
 def test_the_root_file_system(changes, rules):
     assert inspected(changes)[0] == rules
+
+
+def test_a_key_in_another_layers_library_is_a_warning():
+    rules, result = inspected({"/usr/lib/libgnutls.so.30": "\0" * 100_000 + KEY})
+    assert (rules, result.errors) == (["key"], 0)
+
+
+def cpio(files, name="initramfs"):
+    root = lay_out(name, files)
+    return subprocess.run("find . | cpio -o -H newc", shell=True, cwd=root, capture_output=True, check=True).stdout
+
+
+U_BOOT_HEADER = bytes.fromhex("27051956") + bytes(60)
+
+
+@needs("cpio", "xz")
+@pytest.mark.parametrize(
+    ("output", "wrap"),
+    [
+        ("initramfs", bytes),
+        ("initramfs", lambda archive: U_BOOT_HEADER + gzip.compress(archive)),
+        ("initramfs", lambda archive: cpio({"/kernel/microcode": "x"}, "early") + lzma.compress(archive)),
+        ("kernel", lambda archive: b"code" + archive + b"data"),
+        ("kernel", lambda archive: gzip.compress(b"code" + lzma.compress(archive) + b"data")),
+    ],
+)
+def test_the_initramfs(output, wrap):
+    archive = cpio({"/etc/luks.pem": KEY, "/usr/bin/gdbserver": "", "/etc/passwd": "root::0:0::/:/bin/sh\n"})
+    rules, _ = inspected({}, **{output: write("blob", wrap(archive))})
+    assert sorted(rules) == ["key", "password", "server"]
+    assert not list(Path().glob(".layergen-*"))
+
+
+@needs("cpio")
+def test_an_initramfs_is_found_by_bitbakes_variables_and_in_boot():
+    archive = gzip.compress(cpio({"/etc/luks.pem": KEY}))
+    write("deploy/image.testdata.json", '{"INITRAMFS_IMAGE": "tiny", "MACHINE": "kit"}')
+    rules, result = inspected({}, deployed_as=Path("deploy/image"))
+    assert rules == [] and "the initramfs" in result.summary.partition("Not checked")[2]
+    write("deploy/tiny-kit.cpio.gz", archive)
+    assert inspected({}, deployed_as=Path("deploy/image"))[0] == ["key"]
+    write("root/boot/ramdisk.cpio.gz.u-boot", U_BOOT_HEADER + archive)
+    assert inspected({})[0] == ["key"]
+
+
+@needs("cpio")
+def test_a_clean_initramfs_passes_and_one_that_cannot_be_read_is_refused():
+    archive = cpio({"/init": "#!/bin/sh\n" * 200})
+    rules, result = inspected({}, initramfs=write("whole.cpio", archive))
+    assert rules == [] and "the initramfs" in result.checked
+    assert inspected({}, initramfs=write("cut.cpio", archive[:1000]))[0] == ["unreadable"]
+    assert inspected({}, initramfs=write("initrd.squashfs", "hsqs"))[0] == ["unreadable"]
 
 
 def test_a_hash_that_cannot_be_tried_is_not_passed_in_silence():

@@ -1,6 +1,6 @@
 """Enough of BitBake's data store to read configuration without running it.
 
-Inline Python and conditional overrides are not evaluated. What they would decide stays unknown.
+Inline Python is not evaluated, nor are overrides that the caller does not name. What they would decide stays unknown.
 """
 
 from __future__ import annotations
@@ -60,14 +60,20 @@ def is_literal(text: str) -> bool:
 
 class Variables:
     def __init__(
-        self, known: Mapping[str, str] | None = None, search_path: Sequence[Path] = (), skip: str | None = None
+        self,
+        known: Mapping[str, str] | None = None,
+        search_path: Sequence[Path] = (),
+        skip: str | None = None,
+        overrides: Sequence[str] = (),
     ) -> None:
-        """`skip` is the start of the names of includes to leave out."""
+        """`skip` is the start of the names of includes to leave out. `overrides` are active, the weakest first."""
         self.settings: list[Setting] = []
         self.skipped_at: int | None = None
         """How many settings had been read when an include was left out."""
         self._search_path = search_path
         self._skip = skip
+        self._overrides = (*overrides, "forcevariable")
+        self._suffixes = [f":{each}" for each in self._overrides] + [f":{each}:forcevariable" for each in overrides]
         self._values = dict(known or {})
         self._weak: dict[str, str] = {}
         self._operations: dict[str, list[tuple[str, str]]] = {}
@@ -97,10 +103,13 @@ class Variables:
         self.settings.append(setting)
         statement, name = setting.statement, setting.name
         value = with_paths(statement.value, lambda name: str(setting.path.absolute()) if name == "FILE" else "")
-        if name.operation and not name.overrides:
+        if name.operation and set(name.overrides) <= set(self._overrides):
             self._operations.setdefault(name.base, []).append((name.operation, value))
             return
-        key, before = statement.name, self._values.get(statement.name)
+        is_active = name.overrides and set(name.overrides) <= set(self._overrides)
+        # The old syntax joins overrides with underscores.
+        key = ":".join([name.base, *sorted(name.overrides, key=self._overrides.index)]) if is_active else statement.name
+        before = self._values.get(key)
         if setting.is_default and before is not None:
             return
         self._deciding[key] = setting
@@ -118,9 +127,13 @@ class Variables:
         return self.expand(self._unexpanded(name) or "")
 
     def words(self, name: str) -> list[str]:
-        operations = self._operations.get(name, ())
-        removed = {word for kind, value in operations if kind == "remove" for word in self.expand(value).split()}
+        removed = self.removed(name)
         return [word for word in split_words(self.get(name)) if word not in removed]
+
+    def removed(self, name: str) -> set[str]:
+        """The words that `:remove` takes out of a variable."""
+        operations = self._operations.get(name, ())
+        return {word for kind, value in operations if kind == "remove" for word in self.expand(value).split()}
 
     def deciding(self, name: str) -> Setting | None:
         """The assignment that had the last word on a variable."""
@@ -155,7 +168,9 @@ class Variables:
         return with_paths(text, lambda name: self._expand(f"${{{name}}}", expanded, depth + 1))
 
     def _unexpanded(self, name: str) -> str | None:
-        value = self._values.get(f"{name}:forcevariable", self._values.get(name, self._weak.get(name)))
+        value = self._values.get(name, self._weak.get(name))
+        for suffix in self._suffixes:
+            value = self._values.get(name + suffix, value)
         for operation, operand in self._operations.get(name, ()):
             if operation != "remove":
                 value = (value or "") + operand if operation == "append" else operand + (value or "")

@@ -3,47 +3,58 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from layergen import notices, production
 from layergen.bitbake.core_variables import FEATURE_LISTS, INSTALL_LISTS
-from layergen.bitbake.overrides import VariableName, split_name
-from layergen.bitbake.syntax import RECIPE_SUFFIXES, parse_file
+from layergen.bitbake.syntax import RECIPE_SUFFIXES, Statement, parse_file
+from layergen.bitbake.variables import Setting, Variables
 from layergen.conf_files import ROOTFS_CONFIG
 from layergen.diagnostics import Finding, Location, short
 from layergen.manifest.target import Target
 from layergen.project.kconfig import read_entries
+from layergen.render.assignment import Assignment
 from layergen.render.flows import flow_of
+from layergen.render.fragment import fragment_path
 from layergen.render.layer import Layer
 from layergen.render.menus import menu_value
-
-Setting = tuple[VariableName, str, Location]
 
 
 def check_production(target: Target, layer: Layer) -> Iterator[Finding]:
     if not target.manifest.image.production:
         return
-    settings, menu = list(_settings(target, layer)), dict(_menu(target))
-    settings += (
-        (split_name("IMAGE_FEATURES", colons=True), symbol.removeprefix("imagefeature-"), place)
-        for symbol, place in menu.items()
-        if symbol.startswith("imagefeature-")
-    )
-    yield from _features(settings, menu, target)
-    yield from _servers(settings, menu, target, layer)
+    variables, menu = _configuration(target, layer), dict(_menu(target))
+    yield from _features(variables, menu)
+    yield from _servers(variables, menu, target, layer)
     yield from _passwords(target)
     yield from _keys(layer)
-    yield from _unpinned(settings, layer)
+    yield from _unpinned(variables, layer)
 
 
-def _settings(target: Target, layer: Layer) -> Iterator[Setting]:
-    """The project's and the manifest's."""
-    for setting in target.project.configuration().settings if target.project else ():
-        yield setting.name, setting.statement.value, setting.location
+def _configuration(target: Target, layer: Layer) -> Variables:
+    """The conf files as the image's recipe will see them once the manifest is applied."""
+    settings, position = [], 0
+    if target.project:
+        present = target.project.configuration(skip=fragment_path(target.name))
+        settings = list(present.settings)
+        position = len(settings) if present.skipped_at is None else present.skipped_at
+    ours = []
     for line in (line for lines in layer.conf.values() for line in lines):
-        if line.assignment:
-            yield line.assignment.parts, line.assignment.value, line.origin
+        if given := line.assignment:
+            ours.append(_setting(given, line.origin))
+    # A variant's file is read after all of the project's.
+    position = len(settings) if target.variant else position
+    settings[position:position] = ours
+    variables = Variables(overrides=[f"pn-{target.rootfs_image}"])
+    for setting in settings:
+        variables.assign(setting)
+    return variables
+
+
+def _setting(given: Assignment, place: Location) -> Setting:
+    statement = Statement("assignment", given.name, given.value, place.line or 0, (), given.operator)
+    return Setting(place.path, statement, given.parts)
 
 
 def _menu(target: Target) -> Iterator[tuple[str, Location]]:
@@ -61,23 +72,27 @@ def _menu(target: Target) -> Iterator[tuple[str, Location]]:
     )
 
 
-def _listed(settings: list[Setting], variables: tuple[str, ...], target: Target) -> dict[str, Location]:
-    """The words that may reach the image."""
-    values: dict[tuple[str, str], dict[str, Location]] = {}
-    for name, value, place in settings:
-        if name.base in variables and set(name.overrides) <= {"forcevariable", f"pn-{target.rootfs_image}"}:
-            words = dict.fromkeys(value.split(), place)
-            if "forcevariable" in name.overrides and not name.operation:
-                values[name.base, ""] = {}
-            values.setdefault((name.base, name.operation), {}).update(words)
-    removed = {word for (_, operation), words in values.items() if operation == "remove" for word in words}
-    return {word: place for words in values.values() for word, place in words.items() if word not in removed}
+def _listed(variables: Variables, names: tuple[str, str], wanted: Collection[str]) -> dict[str, Location]:
+    """The wanted words that reach the first variable, to which OE-Core adds the second."""
+    found = {}
+    for name in names:
+        for word in set(variables.words(name)).intersection(wanted) - variables.removed(names[0]):
+            # It may come by way of a variable of the user's.
+            mentions = [*variables.mentions(name, word)] or [
+                each.location for each in variables.settings if word in each.statement.value.split()
+            ]
+            found[word] = mentions[-1] if mentions else variables.settings[-1].location
+    return dict(sorted(found.items()))
 
 
-def _features(settings: list[Setting], menu: dict[str, Location], target: Target) -> Iterator[Finding]:
-    for name, place in _listed(settings, FEATURE_LISTS, target).items():
-        if name in production.DEBUG_FEATURES:
-            yield debug_feature(name, place)
+def _features(variables: Variables, menu: dict[str, Location]) -> Iterator[Finding]:
+    features = _listed(variables, FEATURE_LISTS, production.DEBUG_FEATURES)
+    for symbol, place in menu.items():
+        name = symbol.removeprefix("imagefeature-")
+        if name != symbol and name not in variables.removed("IMAGE_FEATURES"):
+            features[name] = place
+    for name, place in features.items():
+        yield debug_feature(name, place)
     if chosen := menu.get("auto-login"):
         hint = "write: petalinux: {rootfs: {auto-login: n}}"
         yield Finding(chosen, "error", notices.PRODUCTION_AUTOLOGIN, "this logs root in without asking", hint)
@@ -88,8 +103,8 @@ def debug_feature(name: str, place: Location) -> Finding:
     return Finding(place, "error", notices.PRODUCTION_FEATURE, f"the feature {name} must not ship", hint)
 
 
-def _servers(settings: list[Setting], menu: dict[str, Location], target: Target, layer: Layer) -> Iterator[Finding]:
-    for name, place in (_listed(settings, INSTALL_LISTS, target) | menu | layer.installs).items():
+def _servers(variables: Variables, menu: dict[str, Location], target: Target, layer: Layer) -> Iterator[Finding]:
+    for name, place in (_listed(variables, INSTALL_LISTS, production.DEBUG_PACKAGES) | menu | layer.installs).items():
         if name in production.DEBUG_PACKAGES and name not in target.manifest.image.exclude:
             message, hint = f"the debug server {name} must not ship", "add it to image.exclude"
             yield Finding(place, "error", notices.PRODUCTION_SERVER, message, hint)
@@ -115,13 +130,16 @@ def _keys(layer: Layer) -> Iterator[Finding]:
     for staged, file in layer.files.items():
         if isinstance(file.content, Path) and "-files/files/" in staged:
             with file.content.open("rb") as stream:
-                if production.is_private_key(file.content.name, stream.read(production.KEY_BYTES)):
-                    message = f"{short(file.content)} is a private key, and every device would have the same"
+                if production.holds_private_key(file.content.name, stream):
+                    message = f"{short(file.content)} holds a private key, and every device would have the same"
                     yield Finding(file.origin, "error", notices.PRODUCTION_KEY, message, "make it on the device")
 
 
-def _unpinned(settings: list[Setting], layer: Layer) -> Iterator[Finding]:
-    values = [(name.base, value, place) for name, value, place in settings]
+def _unpinned(variables: Variables, layer: Layer) -> Iterator[Finding]:
+    values = []
+    for setting in variables.settings:
+        if variables.deciding(setting.statement.name) in (setting, None):
+            values.append((setting.name.base, setting.statement.value, setting.location))
     for path in (file.content for file in layer.files.values()):
         if isinstance(path, Path) and path.suffix in (*RECIPE_SUFFIXES, ".inc"):
             statements = parse_file(path, check_python=False).statements

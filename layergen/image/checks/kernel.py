@@ -17,7 +17,7 @@ def check(inspection: Inspection) -> None:
     wanted = {entry.symbol: (entry, severity) for entry, severity in _wanted(inspection) if entry.value is not None}
     if not wanted:
         return
-    actual = _built_configuration(inspection.outputs)
+    actual = built_configuration(inspection.outputs)
     if not actual:
         inspection.skip("the kernel's configuration", "it came from the sstate cache, without its .config")
         return
@@ -53,7 +53,7 @@ def _place(inspection: Inspection, symbol: str) -> Location:
     return max(places, key=lambda place: place.line or 0)
 
 
-def _built_configuration(outputs: Outputs) -> dict[str, str]:
+def built_configuration(outputs: Outputs) -> dict[str, str]:
     """The copy inside the kernel comes first: after a build from the sstate cache, the .config may be an older one."""
     entries = []
     if outputs.kernel and outputs.kernel.is_file():

@@ -1,11 +1,15 @@
-"""`image.production`, held against the finished root file system."""
+"""`image.production`, held against the finished image and its initramfs."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from layergen import notices, production
+from layergen.diagnostics import Severity
+from layergen.image.checks.initramfs import each_initramfs
+from layergen.image.formats.base import FileSystem
 from layergen.image.inspection import Inspection
 from layergen.image.system import System
 
@@ -14,18 +18,37 @@ _AUTOLOGIN = re.compile(
     r"^[^#\n]*(?:--autologin|getty\b.* -a ?\w|/autologin\b|login -f|^\w+:\d*:\w+:-?/bin/(?:ba)?sh$)", re.MULTILINE
 )
 
-Fault = tuple[str, str, str]
-"""Its rule, its message and its fix."""
+_SHARED_LIBRARY = re.compile(r".*/lib[^/]*\.so[.\d]*")
+
+
+class Fault(NamedTuple):
+    rule: str
+    message: str
+    hint: str
+    severity: Severity = "error"
 
 
 def check(inspection: Inspection, system: System) -> None:
     if not inspection.target.manifest.image.production:
         return
-    passwords = _passwords(system)
-    faults = [*_defaults(passwords, inspection), *_root_over_ssh(system, passwords), *_in_files(system.unmounted)]
-    for rule, message, hint in faults:
-        inspection.report(inspection.target.at("image", "production"), rule, message, hint)
+    own_files = {path for _, paths in inspection.own_packages.values() for path in paths}
+    faults = list(_logins(system, inspection, "the image"))
+    for mount, files in {"": system.root, **system.mounts}.items():
+        if files:
+            faults += _in_files(files, mount, "the image", own_files)
+    for name, initramfs in each_initramfs(inspection, system):
+        where = f"the initramfs in {name}"
+        for fault in (*_logins(initramfs, inspection, where), *_in_files(initramfs.root, "", where, own_files)):
+            faults.append(fault._replace(hint="change the recipe that INITRAMFS_IMAGE names"))
+    for fault in faults:
+        inspection.report(inspection.target.at("image", "production"), *fault)
     inspection.checked.append("what must not ship")
+
+
+def _logins(system: System, inspection: Inspection, where: str) -> Iterator[Fault]:
+    passwords = _passwords(system)
+    yield from _defaults(passwords, inspection, where)
+    yield from _root_over_ssh(system, passwords, where)
 
 
 def _passwords(system: System) -> dict[str, str]:
@@ -38,17 +61,18 @@ def _passwords(system: System) -> dict[str, str]:
     return {name: hashed for name, hashed in hashes.items() if not hashed.startswith(("*", "!"))}
 
 
-def _defaults(passwords: dict[str, str], inspection: Inspection) -> Iterator[Fault]:
+def _defaults(passwords: dict[str, str], inspection: Inspection, where: str) -> Iterator[Fault]:
     for name, hashed in passwords.items():
         is_default = production.is_default_password(name, hashed)
         if is_default is None:
             inspection.skip(f"the password of {name}", "this host does not know its kind of hash")
         elif is_default:
-            message = f"in the image, '{name}' has {'a default' if hashed else 'an empty'} password"
-            yield notices.PRODUCTION_PASSWORD, message, "under system.users, lock it, remove it or give it a hash"
+            message = f"in {where}, '{name}' has {'a default' if hashed else 'an empty'} password"
+            hint = "under system.users, lock it, remove it or give it a hash"
+            yield Fault(notices.PRODUCTION_PASSWORD, message, hint)
 
 
-def _root_over_ssh(system: System, passwords: dict[str, str]) -> Iterator[Fault]:
+def _root_over_ssh(system: System, passwords: dict[str, str], where: str) -> Iterator[Fault]:
     # In each, the last or the first value wins as it does for its server.
     options = re.findall(r"(?m)^\s*DROPBEAR_EXTRA_ARGS=(.*)", system.text("/etc/default/dropbear"))[-1:]
     is_open = bool(system.which("dropbear")) and not re.search(r"(?<![^\s'\"])-[A-Z]*[wgs]", "".join(options))
@@ -58,30 +82,38 @@ def _root_over_ssh(system: System, passwords: dict[str, str]) -> Iterator[Fault]
         re.findall(rf"(?mi)^\s*{key}[\s=]+(\S+)", config)[:1] for key in ("PermitRootLogin", "PasswordAuthentication")
     )
     if "root" in passwords and (is_open or (permit == ["yes"] and by_password != ["no"])):
-        message = f"in the image, {'dropbear' if is_open else 'OpenSSH'} lets root log in by password"
-        yield notices.PRODUCTION_ROOT_SSH, message, "write: system: {users: {root: {locked: true}}}"
+        message = f"in {where}, {'dropbear' if is_open else 'OpenSSH'} lets root log in by password"
+        yield Fault(notices.PRODUCTION_ROOT_SSH, message, "write: system: {users: {root: {locked: true}}}")
 
 
-def _in_files(system: System) -> Iterator[Fault]:
-    for path in _files(system):
-        name = path.rpartition("/")[2]
-        with system.root.open(path) as stream:
-            start = stream.read(production.KEY_BYTES)
-        if production.is_private_key(name, start):
-            yield notices.PRODUCTION_KEY, f"the image holds the private key {path}", "make it on the device"
+def _in_files(files: FileSystem, mount: str, where: str, own_files: set[str]) -> Iterator[Fault]:
+    for inside in _paths(files):
+        path, name = mount + inside, inside.rpartition("/")[2]
+        with files.open(inside) as stream:
+            has_key = production.holds_private_key(name, stream)
+        if has_key and _SHARED_LIBRARY.fullmatch(path) and path not in own_files:
+            # GnuTLS and Mbed TLS have published keys for their self-tests.
+            message = f"in {where}, the library {path} holds a private key"
+            yield Fault(notices.PRODUCTION_KEY, message, "check that it is only a self-test key", "warning")
+        elif has_key:
+            yield Fault(notices.PRODUCTION_KEY, f"{where} holds the private key {path}", "make it on the device")
         if name in production.DEBUG_PROGRAMS and "bin/" in path:
             hint = "add its package to image.exclude"
-            yield notices.PRODUCTION_SERVER, f"the image holds the debug server {path}", hint
-        if _STARTS_A_CONSOLE.fullmatch(path) and _AUTOLOGIN.search(start.decode(errors="replace")):
-            message = f"in the image, {path} logs a user in without asking"
-            yield notices.PRODUCTION_AUTOLOGIN, message, "take out the feature or the bbappend that changes it"
+            yield Fault(notices.PRODUCTION_SERVER, f"{where} holds the debug server {path}", hint)
+        if _STARTS_A_CONSOLE.fullmatch(path):
+            with files.open(inside) as stream:
+                text = stream.read().decode(errors="replace")
+            if _AUTOLOGIN.search(text):
+                message = f"in {where}, {path} logs a user in without asking"
+                hint = "take out the feature or the bbappend that changes it"
+                yield Fault(notices.PRODUCTION_AUTOLOGIN, message, hint)
 
 
-def _files(system: System) -> Iterator[str]:
+def _paths(files: FileSystem) -> Iterator[str]:
     directories = [""]
     for directory in directories:
-        for name in sorted(system.root.names(directory or "/")):
-            entry = system.root.entry(path := f"{directory}/{name}")
+        for name in sorted(files.names(directory or "/")):
+            entry = files.entry(path := f"{directory}/{name}")
             if entry and entry.kind == "directory":
                 directories.append(path)
             elif entry and entry.kind == "file":
