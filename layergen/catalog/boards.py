@@ -129,6 +129,8 @@ class Facts(Section):
     """The recipe that deploys a uEnv.txt for TI's U-Boot, which takes overlays and kernel arguments."""
     cmdline: Word = ""
     """The variable for further kernel arguments, under Yocto."""
+    cmdline_recipe: Word = ""
+    """The recipe that reads that variable, if it is not the image."""
     cmdline_scripts: dict[Word, Annotated[str, Field(pattern=r"^[-\w.*]+$")]] = {}
     """Where there is no such variable: the boot scripts that set them, as a file pattern for each recipe."""
     cmdline_escapes: str = ""

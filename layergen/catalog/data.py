@@ -41,9 +41,9 @@ def entries_of(document: Document, kind: type) -> Iterator[tuple[str, Document]]
 
 
 def deep_merge(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
-    """Maps merge; everything else replaces."""
+    """Maps merge. Everything else replaces, and so does an empty map."""
     merged = dict(base)
     for key, value in changes.items():
-        both_maps = isinstance(value, dict) and isinstance(base.get(key), dict)
+        both_maps = isinstance(value, dict) and value and isinstance(base.get(key), dict)
         merged[key] = deep_merge(base[key], value) if both_maps else value
     return merged

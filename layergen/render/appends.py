@@ -52,7 +52,11 @@ def _add_kernel_arguments(target: Target, layer: Layer) -> None:
         flow_of(target).add_kernel_arguments(layer)
     for recipe, scripts in target.facts.cmdline_scripts.items():
         values = {"switch": switch_on(target, layer, origin), "scripts": scripts, "arguments": arguments}
-        text = fill(f"{RECIPES}/appends/boot-script.bbappend", target, quoted=for_boot_script(arguments), **values)
+        # An entry of systemd-boot is no script: its `options` line goes to the kernel as it is.
+        is_entry = scripts.endswith(".conf")
+        values["commands"] = "options" if is_entry else "setenv bootargs|linux"
+        values["quoted"] = arguments if is_entry else for_boot_script(arguments)
+        text = fill(f"{RECIPES}/appends/boot-script.bbappend", target, **values)
         layer.add(f"{RECIPES}/{target.name}-cmdline/{recipe}_%.bbappend", File(text, origin))
 
 

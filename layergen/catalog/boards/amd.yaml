@@ -25,6 +25,7 @@ cases:
     has_extra_bootargs: true
   - when: {since: 2023.2}
     cmdline: KERNEL_COMMAND_APPEND
+    cmdline_recipe: u-boot-xlnx-scr
     # The boot script's recipe puts it into a sed command with this delimiter.
     cmdline_escapes: ":"
     cmdline_in_script: true
@@ -32,17 +33,16 @@ cases:
     images: [petalinux-image-minimal]
   - when: {flows: [edf]}
     images: [edf-linux-disk-image]
-    rootfs_images: {edf-linux-disk-image: edf-image-full-cmdline}
     # One image serves many boards: the tree and the boot loader are part of the boot firmware.
     firmware_flash: after writing the card, copy it to the card's first partition
     cmdline: ""
     cmdline_escapes: ""
     cmdline_in_script: false
-  - when: {flows: [edf], until: 2025.2}
-    cmdline_scripts: {u-boot-edf-scr: "edf-linux-*boot.cmd"}
-  - when: {flows: [edf], since: 2025.2}
-    unverified: its images and its boot script are taken to be those of 2025.1
+  # Its do_rootfs only unpacks the other image (meta-amd-edf, recipes-extended/images).
+  - when: {flows: [edf], until: 2025.1}
+    rootfs_images: {edf-linux-disk-image: edf-image-full-cmdline}
+    # UBOOT_BOOT_SCRIPT in meta-amd-edf's amd-edf.conf.
+    cmdline_scripts: {u-boot-edf-scr: "edf-linux-*boot.cmd*"}
   - when: {flows: [edf], since: 2026.1}
-    rootfs_images: {edf-linux-disk-image: edf-linux-disk-image}
     cmdline: KERNEL_CMDLINE_EXTRA
-    unverified: ""
+    cmdline_recipe: systemd-bootconf-edf

@@ -14,7 +14,9 @@ cases:
     firmware_flash: "on the board: sudo xmutil bootfw_update -i boot.bin"
     machine: kria-zynqmp-generic
     images: [kria-image-full-cmdline]
+  # amd-edf.conf keeps meta-xilinx's boot script for Kria.
   - when: {flows: [edf], until: 2025.2}
+    cmdline_scripts: {}
     cmdline: KERNEL_COMMAND_APPEND
     cmdline_escapes: ":"
     cmdline_in_script: true

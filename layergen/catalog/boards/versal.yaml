@@ -12,3 +12,6 @@ bootfiles: [BOOT.BIN, boot.scr, Image]
 cases:
   - when: {flows: [edf]}
     machine: amd-cortexa72-common
+  # It boots by systemd-boot, whose entry has no variable for further arguments yet.
+  - when: {flows: [edf], since: 2025.2, until: 2025.2}
+    cmdline_scripts: {systemd-bootconf-edf: edf-linux.conf}

@@ -16,3 +16,4 @@ cases:
     machine: amd-cortexa9thf-neon-common
     # It boots by a script, and not by EFI.
     cmdline: ""
+    cmdline_scripts: {u-boot-edf-scr: "edf-linux-*boot.cmd*"}

@@ -14,6 +14,8 @@ bootfiles: [BOOT.BIN, boot.scr, Image]
 cases:
   - when: {flows: [edf]}
     machine: amd-cortexa53-common
+  - when: {flows: [edf], until: 2025.2}
+    cmdline_scripts: {u-boot-edf-scr: "edf-linux-*boot.cmd*"}
   - when: {until: 2020.2}
     loader: ""
 proofs:
