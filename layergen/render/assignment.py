@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
+from layergen.bitbake.core_variables import PER_PACKAGE
 from layergen.bitbake.overrides import VariableName, split_name
 from layergen.bitbake.quoting import quoted
 from layergen.bitbake.variables import split_words
@@ -45,4 +46,7 @@ def operation(name: str, kind: str, value: str) -> Assignment:
     if separator == ":" and kind == "append":
         value = ":".join(word.strip(":") for word in split_words(value)) + (":" if value.rstrip().endswith(":") else "")
     value = (separator if kind == "append" else "") + value.strip().lstrip(separator)
-    return Assignment(":".join([parts.base, kind, *parts.overrides]), value)
+    # The package is part of such a variable's name. After the operation it would be a condition that never holds.
+    has_package = parts.base in PER_PACKAGE and parts.overrides and not parts.overrides[0].startswith(("pn-", "class-"))
+    own = 1 if has_package else 0
+    return Assignment(":".join([parts.base, *parts.overrides[:own], kind, *parts.overrides[own:]]), value)
