@@ -11,6 +11,7 @@ __version__ = "0.1.0"
 if TYPE_CHECKING:
     from layergen.api.booting import run, test
     from layergen.api.building import build, package
+    from layergen.api.checking import check
     from layergen.api.converting import import_project
     from layergen.api.layers import apply, generate, plan, remove
     from layergen.api.linting import lint
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 _MODULES = {
     "api.booting": ("run", "test"),
     "api.building": ("build", "package"),
+    "api.checking": ("check",),
     "api.converting": ("import_project",),
     "api.layers": ("apply", "generate", "plan", "remove"),
     "api.linting": ("lint",),
@@ -44,6 +46,7 @@ __all__ = [
     "__version__",
     "apply",
     "build",
+    "check",
     "generate",
     "import_project",
     "lint",

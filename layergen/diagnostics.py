@@ -63,6 +63,25 @@ def count_of(severity: Severity, findings: Iterable[Finding]) -> int:
     return sum(finding.severity == severity for finding in findings)
 
 
+@dataclass(kw_only=True)
+class Tally:
+    """What a set of checks found, what it looked at, and what it could not look at."""
+
+    findings: list[Finding] = field(default_factory=list)
+    checked: list[str] = field(default_factory=list)
+    unchecked: list[str] = field(default_factory=list)
+
+    def report(self, place: Location, rule: str, message: str, hint: str = "", severity: Severity = "error") -> None:
+        self.findings.append(Finding(place, severity, rule, message, hint))
+
+    def count(self, number: int, noun: str) -> None:
+        if number:
+            self.checked.append(counted(number, noun))
+
+    def skip(self, subject: str, reason: str) -> None:
+        self.unchecked.append(f"{subject} ({reason})")
+
+
 class LayergenError(Exception):
     """A failure with a cause that the user can act on."""
 

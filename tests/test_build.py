@@ -16,6 +16,7 @@ from tests.support.tools import script
 KRIA_FILES = "ramdisk.cpio.gz.u-boot boot.scr Image system.dtb"
 CONFIGURE = ["petalinux-config", "--silentconfig"]
 RESOLVE = ["petalinux-build", "-c", "petalinux-image-minimal", "-x", "listtasks"]
+CHECK = [["-g", "core-image-minimal"], ["-e", "-b", "/vendor/core-image-minimal.bb"], ["-e"]]
 TWO_RECIPES = OVERLAY + "files: {/etc/demo.conf: design.dtsi}"
 
 
@@ -231,7 +232,7 @@ def yocto(host):
 def test_yocto_build_and_package(layergen, host, yocto):
     layergen("package", yocto).expect(2, "no built image")
     layergen("build", yocto).expect(0, "sudo bmaptool copy build/deploy/core-image-minimal-m.rootfs.wic /dev/sdX")
-    assert host.calls[1:] == [["bitbake", *option, "core-image-minimal"] for option in (["-e"], ["-g"], [])]
+    assert [call[1:] for call in host.calls[1:]] == [*CHECK, ["core-image-minimal"]]
 
     layergen("package", yocto).expect(0, "bmaptool copy build/layergen-images/core-image-minimal-m.rootfs.wic")
     wic = ["wic", "create", "/a layer/card.wks", "-e", "core-image-minimal", "--vars", f"{yocto}/sysroots/m/imgdata"]
@@ -244,8 +245,8 @@ def test_yocto_stops_at_an_early_failure(layergen, host, yocto, option, step):
     host.trouble("bitbake", "ERROR: it broke", f"{option} ")
     layergen("build", yocto).expect(3, f"'{step}' failed", "it broke")
 
-    early = [["bitbake", "-g", "core-image-minimal"], ["bitbake", "-c", "package_qa", "demo-files"]]
-    assert host.calls[1:] == (early[:1] if option == "-g" else early)
+    early = [*CHECK, ["-c", "package_qa", "demo-files"]]
+    assert [call[1:] for call in host.calls] == (early[:1] if option == "-g" else early)
 
 
 def test_package_leaves_no_old_card_beside_a_new_block_map(layergen, host, yocto):
@@ -261,7 +262,7 @@ def test_package_leaves_no_old_card_beside_a_new_block_map(layergen, host, yocto
 def test_a_machine_without_a_kickstart_file_fails_before_the_build(layergen, host, yocto):
     host.set("STAND_IN_WKS", "")
     layergen("build", yocto).expect(1, "names no kickstart file")
-    assert len(host.calls) == 1
+    assert [call[1:] for call in host.calls] == CHECK
 
 
 def test_a_card_of_ours_needs_boot_files(layergen, host, yocto):

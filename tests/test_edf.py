@@ -25,6 +25,7 @@ def project(release="2026.1", machine=EDF):
     ("board", "release", "machine", "recipe"),
     [
         ("zcu104", "2025.1", "amd-cortexa53-mali-common", "edf-image-full-cmdline"),
+        ("zcu104", "2025.2", "amd-cortexa53-mali-common", "edf-linux-disk-image"),
         ("zcu104", "2026.1", "amd-cortexa53-mali-common", "edf-linux-disk-image"),
         ("kv260", "2025.1", "k26-smk-kv-sdt", "kria-image-full-cmdline"),
         ("kv260", "2026.1", "amd-cortexa53-mali-common", "edf-linux-disk-image-kria"),
@@ -72,24 +73,22 @@ def test_layers_that_are_found_by_python(layergen, top, said):
 
 @pytest.fixture
 def bitbake_log(host):
-    """A BitBake that knows the firmware, and hands all else to the usual stand-in."""
+    """The usual stand-in, which also makes the firmware. The log has the calls for the firmware's machine."""
     host.install(Path("usual").absolute(), "bitbake")
     here = Path().absolute()
     script(
         host.bin / "bitbake",
-        f"""[ -n "$MACHINE" ] || exec {here}/usual/bitbake "$@"
-        echo "$MACHINE $*" >> {here}/firmware.log
-        deploy={here}/deploy/${{HELD:-$MACHINE}}
-        echo "DEPLOY_DIR_IMAGE=\\"$deploy\\""
-        [ "$1" != xilinx-bootbin ] || {{ mkdir -p $deploy; touch $deploy/boot.bin; }}""",
+        f"""[ -z "$MACHINE" ] || echo "$MACHINE $*" >> {here}/firmware.log
+        [ "$1" != xilinx-bootbin ] || {{ mkdir -p $MACHINE; touch $MACHINE/boot.bin; }}
+        exec {here}/usual/bitbake "$@" """,
     )
     return here / "firmware.log"
 
 
 def test_build_makes_the_firmware_for_the_boards_own_machine(layergen, bitbake_log):
     manifest(TREE)
-    layergen("build", project()).expect(0, "Boot firmware: deploy/k26-smk-kv-sdt/boot.bin", "xmutil bootfw_update")
-    calls = ("-e", "-g xilinx-bootbin", "xilinx-bootbin")
+    layergen("build", project()).expect(0, "Boot firmware: build/k26-smk-kv-sdt/boot.bin", "xmutil bootfw_update")
+    calls = ("-e", "-g xilinx-bootbin", "-e", "xilinx-bootbin")
     assert bitbake_log.read_text().splitlines() == [f"k26-smk-kv-sdt {call}" for call in calls]
     fragment = bitbake.read(bitbake.new_data(MACHINE="k26-smk-kv-sdt"), f"build/{FRAGMENT}")
     assert fragment.getVar("MACHINE") == "k26-smk-kv-sdt"
@@ -108,7 +107,7 @@ def test_the_machine_is_made_again_only_when_the_design_changes(layergen, host, 
     manifest("hardware: {sdt: sdt}")
     for text, runs in (("one", 1), ("one", 1), ("two", 2)):
         write("sdt/system-top.dts", text)
-        layergen("build", build).expect(0, "deploy/demo-hw/boot.bin")
+        layergen("build", build).expect(0, "build/demo-hw/boot.bin")
         assert (build / "conf/machine/demo-hw.conf").read_text() == "# parse-sdt\n" * runs
 
 

@@ -211,11 +211,11 @@ def test_a_wrong_provider_stops_the_build_before_it_starts(layergen, host, build
     write(build / "conf/local.conf", f'{HAL}:i350 = "nnapi-cpu-hal"\n')
     host.set("STAND_IN_SAYS", f'{HAL}="nnapi-cpu-hal"')
     said = (
-        "layergen.yaml:8: error: BitBake says that the HAL of armnn is nnapi-cpu-hal",
+        f"layergen.yaml:8: error: armnn: in rity-bsp-image, {HAL} lacks 'android-nn-driver'",
         "local.conf:1 overrides this",
     )
     layergen("build", build, "-m", EXAMPLE).expect(1, *said)
-    assert builds(host) == []
+    assert all("-g" in call for call in builds(host))
 
 
 def test_beside_a_bsps_own_multiconfigs_variants_build_one_after_another(layergen, host, build):

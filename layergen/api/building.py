@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -48,11 +48,10 @@ def build(
     reporter: Reporter = SILENT,
 ) -> BuildResult:
     """Lint and apply the manifest, build and package the image, and inspect it."""
-    executor = Executor(reporter, dry_run=dry_run)
-    builder, findings = run_after_apply(
-        target, lambda builder: builder.build(), executor, reporter, wrap, force, ignore
-    )
-    return _result(builder, builder.build(), findings, dry_run)
+    run = ProjectRun(target, Executor(reporter, dry_run=dry_run), reporter, wrap, force, ignore)
+    steps = run.builder.build()
+    run.after_apply(steps)
+    return _result(run.builder, steps, run.findings, dry_run)
 
 
 def package(
@@ -75,33 +74,40 @@ def package(
     return _result(builder, steps, [*drift, *StepRunner(builder, executor, reporter).run(steps)], dry_run)
 
 
-def run_after_apply(
-    target: Target,
-    steps_of: Callable[[Builder], list[Step]],
-    executor: Executor,
-    reporter: Reporter,
-    wrap: Sequence[str],
-    force: bool,
-    ignore: Collection[str],
-) -> tuple[Builder, list[Finding]]:
-    """The project is held from the moment when the manifest is applied until the last step has ended."""
-    if not executor.dry_run:
-        require_project(target)
-    layer = render(target)
-    findings = in_order(finding for finding in preflight(target, layer) if not finding.is_among(ignore))
-    stop_at_errors(findings if executor.dry_run else refusing_stand_ins(findings), reporter)
-    if executor.dry_run and target.project:
-        Plan([job.plan(force=force) for job in applying(target, layer, target.project)], []).require_no_conflicts()
-    builder = builder_for(target, layer, executor.environment, wrap, ignore)
-    with ExitStack() as stack:
+class ProjectRun:
+    """Lint a manifest, apply it, and run a builder's steps in the project."""
 
-        def apply_and_hold(values: Values) -> None:
-            findings.extend(apply_layer(target, layer, reporter, True, force).findings)
-            stack.enter_context(locked([builder.root], reporter.waiting, to_write=False))
+    def __init__(
+        self,
+        target: Target,
+        executor: Executor,
+        reporter: Reporter,
+        wrap: Sequence[str],
+        force: bool,
+        ignore: Collection[str],
+    ) -> None:
+        if not executor.dry_run:
+            require_project(target)
+        self._executor, self._reporter, self._force = executor, reporter, force
+        self.builder = builder_for(target, render(target), executor.environment, wrap, ignore)
+        self.findings = in_order(each for each in preflight(target, self.builder.layer) if not each.is_among(ignore))
+        stop_at_errors(self.findings if executor.dry_run else refusing_stand_ins(self.findings), reporter)
 
-        steps = [Action("apply the manifest to the project", apply_and_hold), *steps_of(builder)]
-        findings += StepRunner(builder, executor, reporter).run(steps)
-    return builder, findings
+    def after_apply(self, steps: Sequence[Step]) -> None:
+        """The project is held from the moment when the manifest is applied until the last step has ended."""
+        target, layer, reporter = self.builder.target, self.builder.layer, self._reporter
+        if self._executor.dry_run and target.project:
+            plans = [job.plan(force=self._force) for job in applying(target, layer, target.project)]
+            Plan(plans, []).require_no_conflicts()
+        with ExitStack() as stack:
+
+            def apply_and_hold(values: Values) -> None:
+                self.findings += apply_layer(target, layer, reporter, True, self._force).findings
+                stack.enter_context(locked([self.builder.root], reporter.waiting, to_write=False))
+
+            steps = [Action("apply the manifest to the project", apply_and_hold), *steps]
+            found = StepRunner(self.builder, self._executor, reporter).run(steps)
+            self.findings += found
 
 
 def _result(builder: Builder, steps: list[Step], findings: list[Finding], dry_run: bool) -> BuildResult:

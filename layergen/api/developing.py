@@ -8,7 +8,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from layergen.api.building import run_after_apply
+from layergen.api.building import ProjectRun
 from layergen.api.loading import stop_at_errors
 from layergen.api.plans import run_jobs
 from layergen.api.reporter import Reporter
@@ -121,7 +121,8 @@ def set_up_sdk(
     executor, directory = Executor(reporter, dry_run=dry_run), sdk_directory(target)
     toolchain = None if rebuild else find_toolchain(target, executor.environment, installed)
     if toolchain is None:
-        run_after_apply(target, lambda builder: builder.sdk(directory), executor, reporter, wrap, force, ignore)
+        run = ProjectRun(target, executor, reporter, wrap, force, ignore)
+        run.after_apply(run.builder.sdk(directory))
         if dry_run:
             return
         if not directory.is_dir() or not (toolchain := find_toolchain(target, executor.environment, directory)):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 import os
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from layergen.api.reporter import Reporter
@@ -29,12 +30,13 @@ def load(
     release: str | None = None,
     flow: str | None = None,
     variant: str | Sequence[str] | None = None,
+    image: str | None = None,
     catalog: Iterable[StrPath] = (),
 ) -> Target:
     """Read a manifest, and resolve it for a project, if one is given. The other arguments replace its keys."""
-    choices = choices_of(board, release, flow, variant, catalog)
+    choices = replace(choices_of(board, release, flow, variant, catalog), image=image)
     target = resolve(read_manifest(Path(manifest)), choices, project_of(project))
-    _log.info("%s is for %s, and the image %s", target.document.path, target, target.image)
+    _log.info("%s is for %s, and adds to %s", target.document.path, target, ", ".join(target.images))
     _log.info("the project is %s", target.project.root if target.project else "not named")
     _log.info("the catalog adds %s", ", ".join(map(str, target.catalog.paths)) or "nothing")
     return target

@@ -36,7 +36,9 @@ class Subject:
 
 
 def subject_of(target: Target, executor: Executor) -> Subject:
-    goal, *others = target.goals
+    goal, *others = target.image_goals
+    if others and all(other.variant == goal.variant for other in others):
+        raise BadInput("the manifest adds to several images", f"choose one with --image: {', '.join(goal.images)}")
     if others:
         names = ", ".join(variant.variant for variant in target.goals)
         raise BadInput("each variant has its own image", f"choose one with --variant: {names}")

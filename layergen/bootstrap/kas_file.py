@@ -77,7 +77,7 @@ def _listings(target: Target, build: Path, listed: Sequence[DiskLayer]) -> list[
 def _image(target: Target, layers: Sequence[DiskLayer]) -> str | list[str]:
     """The manifest's image, or else the first of the board's that these layers have."""
     if base := target.manifest.image.base:
-        return base if isinstance(base, str) else list(base)
+        return list(base) if len(base) > 1 else base[0]
     if len(target.facts.images) < 2:
         return target.image
     recipes = {recipe_name(path) for layer in layers for path in layer.recipes()}

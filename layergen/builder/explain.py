@@ -11,11 +11,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import BinaryIO
 
+from layergen import notices
 from layergen.builder.known_failures import Failure, facts_of, failures, filled, recognise
 from layergen.builder.log_lines import Lines, cleaned
 from layergen.builder.origins import cases_of, origin_in
 from layergen.builder.parse_errors import faulty_line
-from layergen.diagnostics import Location
+from layergen.diagnostics import Finding, Location
 from layergen.manifest.target import Target
 from layergen.render.layer import Layer
 
@@ -197,20 +198,33 @@ def _is_noise(line: str, error: str) -> bool:
     return repeats_error or bool(_NOISE.search(line))
 
 
-def describe(found: Explanation, layer: Layer | None, target: Target | None = None) -> str:
-    """With the target, the cause and the fix are in the manifest's terms."""
+def _advice(found: Explanation, layer: Layer | None, target: Target | None) -> tuple[str, str, Location | None]:
+    """The cause, the fix and the manifest line. With the target, they are in the manifest's terms."""
     cause, fix = found.cause, found.failure.fix if found.failure else ""
     origin = found.origin(layer) if layer else None
     if found.failure and target:
         for case, place in cases_of(target, found.recipe, found.facts).items():
             if advice := found.failure.cases.get(case):
                 cause, fix, origin = filled(advice.cause, found.facts) or cause, advice.fix, place or origin
+    return cause, filled(fix, {"recipe": found.recipe, **found.facts}), origin
+
+
+def describe(found: Explanation, layer: Layer | None, target: Target | None = None) -> str:
+    cause, fix, origin = _advice(found, layer, target)
     facts = {
         "task log": found.task_log,
         "cause": cause or "not one that layergen knows",
         "line": faulty_line(found.error),
-        "fix": filled(fix, {"recipe": found.recipe, **found.facts}),
+        "fix": fix,
         "from": origin,
     }
     said = (f"{label}: {fact}" for label, fact in facts.items() if fact)
     return "\n    ".join([found.error, *(f"| {line.lstrip('| ')}" for line in found.details), *said])
+
+
+def as_finding(found: Explanation, layer: Layer, target: Target) -> Finding:
+    """At the manifest's first line, if the error goes back to no other."""
+    cause, fix, origin = _advice(found, layer, target)
+    message = "\n    | ".join([found.error, *(line.lstrip("| ") for line in found.details)])
+    message += f"\n    cause: {cause}" if cause else ""
+    return Finding(origin or target.at(), "error", notices.UNRESOLVED, message, fix)

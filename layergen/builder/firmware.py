@@ -8,13 +8,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from layergen import notices
-from layergen.builder.steps import Action, Command, Firmware, Step, Values, scoped
+from layergen.bitbake.environment import Environment
+from layergen.builder.resolving import Resolver
+from layergen.builder.steps import Action, Command, Firmware, Step, Values
 from layergen.changes.content import digest
 from layergen.diagnostics import Finding, ToolFailed, short
 from layergen.manifest.target import Target
 from layergen.shell import Unquoted, shell_line
 
-_SCOPE = "firmware/"
 _FILES = {"xilinx-bootbin": "boot.bin", "kria-qspi": "kria-qspi-{machine}.bin"}
 
 
@@ -22,6 +23,12 @@ _FILES = {"xilinx-bootbin": "boot.bin", "kria-qspi": "kria-qspi-{machine}.bin"}
 class FirmwareBuild:
     target: Target
     result: Firmware | None = None
+    deploy_directory: str = ""
+
+    def __post_init__(self) -> None:
+        bitbake = [Unquoted(f"MACHINE={self.target.firmware_machine}"), "bitbake"]
+        self.resolver = Resolver(self.target.project, bitbake, "the boot firmware")
+        self.resolution = self.resolver.add(self._recipe)
 
     def make_machine(self) -> list[Step]:
         """Only if the design has changed since the machine was made."""
@@ -46,11 +53,9 @@ class FirmwareBuild:
         return [Command("Make the machine from the hardware design", line), Action("note the design's checksum", note)]
 
     def resolve(self) -> list[Step]:
-        return [
-            Command("Ask BitBake about the boot firmware", self._bitbake("-e"), ("DEPLOY_DIR_IMAGE",), _SCOPE),
-            Action("check the firmware's machine", self._check_machine),
-            Command("Resolve the boot firmware", self._bitbake("-g", self._recipe)),
-        ]
+        # Under another machine, resolving fails with errors that do not name the cause.
+        ask = Command("Ask BitBake about the boot firmware", self._bitbake("-e"), take=self._take)
+        return [ask, Action("check the firmware's machine", self._check_machine), *self.resolver.steps()]
 
     def build(self) -> list[Step]:
         return [
@@ -65,24 +70,23 @@ class FirmwareBuild:
     def _bitbake(self, *arguments: str) -> str:
         return shell_line(Unquoted(f"MACHINE={self.target.firmware_machine}"), "bitbake", *arguments)
 
+    def _take(self, environment: Environment) -> None:
+        self.deploy_directory = environment.get("DEPLOY_DIR_IMAGE")
+
     def _check_machine(self, values: Values) -> Iterator[Finding]:
-        machine, actual = self.target.firmware_machine, _deploy_directory(values).name
+        machine, actual = self.target.firmware_machine, Path(self.deploy_directory).name
         if actual != machine:
             message = f"the firmware is for {machine}, but the configuration holds MACHINE at {actual}"
             hint = "set MACHINE with ??= in local.conf, so that the environment can choose another"
             yield Finding(self.target.at("hardware"), "error", notices.MACHINE, message, hint)
 
     def _find(self, values: Values) -> None:
-        path = _deploy_directory(values) / _FILES[self._recipe].format(machine=self.target.firmware_machine)
+        path = Path(self.deploy_directory) / _FILES[self._recipe].format(machine=self.target.firmware_machine)
         if not path.is_file():
             raise ToolFailed(f"{self._recipe} left no {short(path)}")
         is_whole_flash = self._recipe == "kria-qspi"
         advice = "write it to the module's whole QSPI flash" if is_whole_flash else self.target.facts.firmware_flash
         self.result = Firmware(path, advice)
-
-
-def _deploy_directory(values: Values) -> Path:
-    return Path(scoped(values, _SCOPE).get("DEPLOY_DIR_IMAGE", ""))
 
 
 def _digest_of(design: Path) -> str:

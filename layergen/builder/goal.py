@@ -4,33 +4,33 @@ from __future__ import annotations
 
 import os
 import shutil
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from layergen import notices
+from layergen.bitbake.environment import Environment
 from layergen.builder.image import flash_card, inspect_and_keep
-from layergen.builder.steps import Action, Artifact, Command, Step, Values, own_recipes, scoped
+from layergen.builder.steps import Action, Artifact, Command, Step, Values, own_recipes
 from layergen.compression import COMPRESSIONS, DECOMPRESSORS
 from layergen.diagnostics import BadInput, Finding, ToolFailed, short
 from layergen.image.inspection import Outputs
 from layergen.image.result import BuiltImage
-from layergen.linter.production import debug_feature
 from layergen.manifest.target import Target
-from layergen.production import DEBUG_FEATURES
 from layergen.render.layer import Layer
-from layergen.render.nnapi import HAL_VARIABLE
 from layergen.shell import Unquoted, shell_line
 
 _PATHS = ("DEPLOY_DIR_IMAGE", "IMAGE_LINK_NAME", "PKGDATA_DIR")
 _FOR_INSPECTION = (
+    "IMAGE_FSTYPES",
     "IMAGE_ROOTFS",
     "STAGING_KERNEL_BUILDDIR",
     "KERNEL_IMAGETYPE",
     "INITRAMFS_IMAGE_NAME",
     "INITRAMFS_FSTYPES",
 )
-_FOR_WIC = ("WKS_FULL_PATH", "IMAGE_BOOT_FILES", "IMAGE_BASENAME", "STAGING_DIR", "RECIPE_SYSROOT_NATIVE")
+_FOR_WIC = ("WKS_FULL_PATH", "IMAGE_BASENAME", "STAGING_DIR", "RECIPE_SYSROOT_NATIVE")
+# Of the types that a project makes unasked, the one to inspect and to flash.
+_PREFERRED_TYPES = ("wic", "ext4", "tar")
 # Older BitBake keeps MACHINE out of `bitbake -e`, but PKGDATA_DIR ends in it.
 _WIC_ARGUMENTS = 'create "$WKS_FULL_PATH" -e "$IMAGE_BASENAME" --vars "$STAGING_DIR/$(basename "$PKGDATA_DIR")/imgdata"'
 
@@ -40,37 +40,27 @@ class Goal:
     target: Target
     layer: Layer
     options: list[str]
-    image: str
-    """As BitBake's command line takes it."""
+    prefix: str = ""
+    """What comes before a recipe's name on BitBake's command line."""
+    variables: dict[str, str] = field(default_factory=dict)
+    """Those of the image that say where its files are."""
     _repackaged: Path | None = None
     _result: BuiltImage | None = None
 
     @property
+    def image(self) -> str:
+        return self.prefix + self.target.image
+
+    @property
     def own_recipes(self) -> list[str]:
-        """As BitBake's command line takes them."""
-        return [self.image.removesuffix(self.target.image) + name for name in own_recipes(self.layer)]
+        return [self.prefix + name for name in own_recipes(self.layer)]
 
-    def check_provider(self) -> list[Step]:
-        """The configuration is asked, not the image: a recipe may show a value that has no effect."""
-        nnapi = self.target.manifest.nnapi
-        if nnapi is None:
-            return []
-
-        def check(values: Values) -> Iterator[Finding]:
-            if (actual := self._own(values).get(HAL_VARIABLE)) != nnapi.hal:
-                message = f"BitBake says that the HAL{self._of} is {actual or 'not set'}, not {nnapi.hal}"
-                hint = f"look in the conf files for another {HAL_VARIABLE}, perhaps with an override such as :i350"
-                yield Finding(self.target.at("nnapi", "hal"), "error", notices.VARIANT, message, hint)
-
-        line = shell_line("bitbake", *self.options, "-e", *filter(None, [self.image.rpartition(":")[0]]))
-        ask = Command(f"Ask BitBake for the HAL{self._of}", line, (HAL_VARIABLE,), self._scope)
-        return [ask, Action(f"check the HAL{self._of}", check)]
+    def take(self, environment: Environment) -> None:
+        self.variables = {name: environment.get(name) for name in _PATHS + _FOR_INSPECTION + _FOR_WIC}
 
     def ask(self) -> list[Step]:
-        variables = _PATHS + _FOR_INSPECTION + (() if self.target.facts.artifact else _FOR_WIC)
-        variables += ("IMAGE_FEATURES",) if self.target.manifest.image.production else ()
         line = shell_line("bitbake", *self.options, "-e", self.image)
-        ask = Command(f"Ask BitBake about the image{self._of}", line, variables, self._scope)
+        ask = Command(f"Ask BitBake about the image{self._of}", line, take=self.take)
         return [ask, Action(f"check that the image{self._of} can be packaged", self._check_image)]
 
     def repackage(self) -> list[Step]:
@@ -88,13 +78,13 @@ class Goal:
         line = shell_line(Unquoted(f"{wic} {_WIC_ARGUMENTS}"), *options)
         return [
             Action("check that the root file system is built", self._check_rootfs),
-            Command(f"Package the SD image{self._of}", line, scope=self._scope),
+            Command(f"Package the SD image{self._of}", line, given=lambda: self.variables),
             Action(f"move the image to {self._output}/", self._collect),
         ]
 
     def inspect(self, ignore: Collection[str]) -> Step:
         def check(values: Values) -> list[Finding]:
-            self._result, findings = inspect_and_keep(self.target, self.layer, self._outputs(values), ignore)
+            self._result, findings = inspect_and_keep(self.target, self.layer, self._outputs(), ignore)
             return findings
 
         return Action(f"inspect the image{self._of}", check)
@@ -102,23 +92,18 @@ class Goal:
     def artifact(self) -> Artifact:
         assert self._result
         facts, nnapi, path = self.target.facts, self.target.manifest.nnapi, self._result.image
-        flash = flash_card(path)
+        flash = flash_card(path) if ".wic" in path.suffixes else "it is no SD image; see the BSP's instructions"
         if facts.flash:
             words = {"image": self.target.image, "folder": short(path.parent), "artifact": short(path)}
             flash = facts.flash.format_map({key: shell_line(word) for key, word in words.items()})
-        return Artifact(path, flash, self._result, self.target.variant, nnapi.hal if nnapi else "")
+        return Artifact(path, flash, self._result, self.target.variant, nnapi.hal if nnapi else "", self.target.label)
 
-    def deployed(self, values: Values, suffix: str) -> Path:
-        own = self._own(values)
-        return Path(own["DEPLOY_DIR_IMAGE"], own["IMAGE_LINK_NAME"] + suffix)
+    def deployed(self, suffix: str) -> Path:
+        return Path(self.variables["DEPLOY_DIR_IMAGE"], self.variables["IMAGE_LINK_NAME"] + suffix)
 
     @property
     def _of(self) -> str:
-        return f" of {self.target.variant}" if self.target.variant else ""
-
-    @property
-    def _scope(self) -> str:
-        return f"{self.target.variant}:"
+        return f" of {self.target.label}" if self.target.label else ""
 
     @property
     def _output(self) -> Path:
@@ -129,12 +114,9 @@ class Goal:
         compress = self.target.manifest.image.wic.compress
         return "" if compress == "none" else f".{compress}"
 
-    def _own(self, values: Values) -> Values:
-        return scoped(values, self._scope)
-
-    def _outputs(self, values: Values) -> Outputs:
-        own = self._own(values)
-        deploy, artifact = Path(own["DEPLOY_DIR_IMAGE"]), self.target.facts.artifact or f".wic{self._compression}"
+    def _outputs(self) -> Outputs:
+        own = self.variables
+        deploy = Path(own["DEPLOY_DIR_IMAGE"])
         stem = own["IMAGE_LINK_NAME"].replace(self.target.image, self.target.rootfs_image, 1)
         copies = [deploy / f"{stem}{kind}{end}" for kind in (".ext4", ".tar") for end in ("", *DECOMPRESSORS)]
         initramfs_type = own.get("INITRAMFS_FSTYPES", "").strip().partition(" ")[0]
@@ -143,7 +125,7 @@ class Goal:
             return Path(own[variable], *below) if own.get(variable) else None
 
         return Outputs(
-            image=self._repackaged or self._newest(values, artifact),
+            image=self._repackaged or self._image_file(),
             package_list=deploy / f"{stem}.manifest",
             deployed_as=deploy / stem,
             pkgdata=[Path(own["PKGDATA_DIR"])],
@@ -152,34 +134,31 @@ class Goal:
             kernel=deploy / own.get("KERNEL_IMAGETYPE", ""),
             kernel_config=path("STAGING_KERNEL_BUILDDIR", ".config"),
             initramfs=deploy / f"{own.get('INITRAMFS_IMAGE_NAME', '')}.{initramfs_type}",
-            qemuboot=self.deployed(values, ".qemuboot.conf"),
+            qemuboot=self.deployed(".qemuboot.conf"),
         )
 
-    def _newest(self, values: Values, suffix: str) -> Path:
-        """A BSP's own image is compressed as its branch and the user's IMAGE_FSTYPES say."""
-        expected = self.deployed(values, suffix)
-        if not self.target.facts.artifact:
-            return expected
-        plain = expected.with_suffix("") if expected.suffix in DECOMPRESSORS else expected
-        found = filter(Path.is_file, (expected, *(Path(f"{plain}{end}") for end in ("", *DECOMPRESSORS))))
-        return expected if expected.is_file() else max(found, key=os.path.getmtime, default=expected)
+    def _image_file(self) -> Path:
+        """Only a type of IMAGE_FSTYPES counts: a file of any other is left from an earlier configuration."""
+        endings = [f".{name}" for name in self.variables["IMAGE_FSTYPES"].split() if not name.endswith(".bmap")]
+        expected = self.target.facts.artifact or f".wic{self._compression}"
+        if expected in endings or not endings:
+            return self.deployed(expected)
+        # A BSP's own image is compressed as its branch and the user's IMAGE_FSTYPES say. Its ending may be no type.
+        kinds = [_uncompressed(expected), *(f".{name}" for name in _PREFERRED_TYPES)]
+        candidates = [ending for kind in kinds for ending in endings if _uncompressed(ending) == kind]
+        if kinds[0] not in map(_uncompressed, endings) and self.target.facts.artifact:
+            candidates = [expected, *(kinds[0] + ending for ending in ("", *DECOMPRESSORS)), *candidates]
+        paths = [self.deployed(ending) for ending in (*candidates, *endings)]
+        return next(filter(Path.is_file, paths), paths[0])
 
-    def _check_image(self, values: Values) -> Iterator[Finding]:
-        own, wic, place = self._own(values), self.target.manifest.image.wic, self.target.at("image", "wic")
-        if not all(name in own for name in _PATHS):
+    def _check_image(self, values: Values) -> None:
+        if not all(self.variables[name] for name in _PATHS):
             raise ToolFailed(f"BitBake does not describe {self.target.image} as an image", "check 'image.base'")
-        for name in sorted(set(own.get("IMAGE_FEATURES", "").split()).intersection(DEBUG_FEATURES)):
-            yield debug_feature(name, self.target.at("image", "production"))
-        if not self.target.facts.artifact and not own.get("WKS_FULL_PATH"):
-            message = "the machine names no kickstart file, so wic would fail at the end of the build"
-            hint = "set image.wic.wks, or image.wic.root_size for a card with two partitions"
-            yield Finding(place, "error", notices.KICKSTART, message, hint)
-        if (wic.boot_size or wic.root_size) and not own.get("IMAGE_BOOT_FILES", "").strip():
-            message = "the machine names no boot files, so wic would fail at the end of the build"
-            yield Finding(place, "error", notices.KICKSTART, message, "set image.wic.bootfiles")
 
     def _check_rootfs(self, values: Values) -> None:
-        own = self._own(values)
+        own = self.variables
+        if not own["WKS_FULL_PATH"]:
+            raise BadInput("the machine names no kickstart file", "set image.wic.wks or image.wic.root_size")
         described = Path(own["STAGING_DIR"], Path(own["PKGDATA_DIR"]).name, "imgdata", f"{own['IMAGE_BASENAME']}.env")
         for path in (described, Path(own["IMAGE_ROOTFS"])):
             if not path.exists():
@@ -193,7 +172,7 @@ class Goal:
         made = max(new.glob(f"*.direct{suffix}"), key=os.path.getmtime, default=None)
         if made is None:
             raise ToolFailed(f"wic left no image in {short(new)}")
-        stem = new.parent / self.deployed(values, ".wic").name
+        stem = new.parent / self.deployed(".wic").name
         # Those of the last run may be compressed in another way, and would not match the new block map.
         for ending in ("", ".bmap", *DECOMPRESSORS):
             Path(f"{stem}{ending}").unlink(missing_ok=True)
@@ -201,3 +180,8 @@ class Goal:
         if (bmap := new / f"{made.name.removesuffix(suffix)}.bmap").is_file():
             bmap.replace(f"{stem}.bmap")
         shutil.rmtree(new)
+
+
+def _uncompressed(ending: str) -> str:
+    stem, dot, last = ending.rpartition(".")
+    return stem if dot + last in DECOMPRESSORS else ending

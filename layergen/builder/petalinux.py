@@ -14,7 +14,7 @@ from layergen.builder.image import flash_card, inspect_and_keep
 from layergen.builder.steps import Action, Artifact, Builder, Command, Script, Step, Values, own_recipes
 from layergen.compression import COMPRESSIONS
 from layergen.conf_files import SYSTEM_CONFIG
-from layergen.diagnostics import BadInput, Finding, Location, ToolFailed, closest, short
+from layergen.diagnostics import BadInput, Finding, Location, Tally, ToolFailed, closest, short
 from layergen.image.inspection import Outputs
 from layergen.image.result import BuiltImage
 from layergen.project import PetaLinuxProject
@@ -103,11 +103,21 @@ class PetaLinuxBuilder(Builder):
             message = f"{short(self.root)} has no .petalinux directory, so the tools will not see a project there"
             raise BadInput(message, f"run: {shell_line('mkdir', short(self.root / '.petalinux'))}")
 
-    def build(self) -> list[Step]:
+    def check(self) -> list[Step]:
+        def tally(values: Values) -> None:
+            self.tallies[""] = Tally(checked=["that every dependency of the image has a provider"])
+            self.tallies[""].skip("the effect of each key", "petalinux-build does not show BitBake's variables")
+
         return [
             Command("Configure", "petalinux-config --silentconfig"),
             # PetaLinux has no -g. BitBake resolves all that the image needs before it runs even this task.
             Command("Resolve the image", shell_line(self.tool, "-c", self.target.image, "-x", "listtasks")),
+            Action("note what was not checked", tally),
+        ]
+
+    def build(self) -> list[Step]:
+        return [
+            *self.check(),
             *self._build_own_recipes(),
             Command("Build the image", self.tool),
             *self.package(),

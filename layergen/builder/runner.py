@@ -9,14 +9,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol
 
-from layergen.builder.explain import describe, explain
+from layergen.bitbake.environment import read_environment
+from layergen.builder.explain import as_finding, describe, explain
 from layergen.builder.host import host_checks
 from layergen.builder.steps import Action, Command, Script, Step
 from layergen.diagnostics import CheckFailed, Finding, ToolFailed, count_of, short
 from layergen.executor import Executor
 from layergen.shell import shell_line
 
-_ANSWER = re.compile(r'(?:export )?([-\w/.+]+)="(.*)"')
 _TASKS = re.compile(r"Running (?:noexec |setscene )?task (\d+) of (\d+)")
 
 
@@ -25,6 +25,13 @@ class Observer(Protocol):
     def output(self, line: str, tasks: tuple[int, int] | None) -> None: ...
     def message(self, text: str) -> None: ...
     def findings(self, findings: Sequence[Finding]) -> None: ...
+
+
+class BuildFailed(ToolFailed):
+    def __init__(self, message: str, finding: Finding | None) -> None:
+        super().__init__(message)
+        self.finding = finding
+        """The same as a finding, if the log has an error of BitBake's."""
 
 
 class StepRunner:
@@ -47,11 +54,13 @@ class StepRunner:
         if check_host:
             steps = [*host_checks(self.builder), *steps]
         for step in steps:
+            if not step.when():
+                continue
             if isinstance(step, Action):
                 findings += self._act(step)
             else:
                 self.observer.step(step.title)
-                (self._ask if step.reads else self._run_command)(step)
+                (self._ask if step.reads or step.take else self._run_command)(step)
         return findings
 
     def _act(self, action: Action) -> list[Finding]:
@@ -66,23 +75,23 @@ class StepRunner:
             tasks = _TASKS.search(line)
             self.observer.output(line, tasks and (int(tasks[1]), int(tasks[2])))
 
-        argv = self.builder.argv(command, self.values)
+        argv = self.builder.argv(command, command.given())
         self._begin_log(argv)
         if status := self.executor.run_logged(argv, self.builder.log, on_line):
             raise self._failure(command, status)
 
     def _ask(self, command: Command) -> None:
         """The answers run to megabytes, so they reach the log only if the command fails."""
-
-        def on_line(line: str) -> None:
-            if (answer := _ANSWER.fullmatch(line)) and answer[1] in command.reads:
-                self.values[command.scope + answer[1]] = re.sub(r'\\([$"])', r"\1", answer[2])
-
-        argv = self.builder.argv(command, self.values)
+        argv = self.builder.argv(command, command.given())
         with tempfile.NamedTemporaryFile() as answers:
-            if status := self.executor.run_logged(argv, Path(answers.name), on_line):
+            if status := self.executor.run_logged(argv, Path(answers.name), lambda line: None):
                 self._begin_log(argv, answers.read())
                 raise self._failure(command, status)
+            with open(answers.name, errors="surrogateescape") as output:
+                environment = read_environment(output)
+        self.values |= {name: environment.values[name] for name in command.reads if name in environment.values}
+        if command.take:
+            command.take(environment)
 
     def _begin_log(self, argv: Sequence[str], output: bytes = b"") -> None:
         self.builder.log.parent.mkdir(parents=True, exist_ok=True)
@@ -99,4 +108,4 @@ class StepRunner:
             tail = log.read().decode(errors="replace").strip()
         said = describe(found, self.builder.layer, self.builder.target) if found else tail
         message = f"'{command.title}' failed with exit status {status}: {said}\n    log: {short(self.builder.log)}"
-        return ToolFailed(message)
+        return BuildFailed(message, as_finding(found, self.builder.layer, self.builder.target) if found else None)

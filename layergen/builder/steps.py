@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import re
 import shlex
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
-from layergen.diagnostics import Finding
+from layergen.bitbake.environment import Environment
+from layergen.diagnostics import Finding, Tally
 from layergen.image.result import BuiltImage
 from layergen.manifest.target import Target
 from layergen.render.layer import Layer
@@ -17,8 +20,8 @@ from layergen.shell import shell_line
 Values = Mapping[str, str]
 
 
-def scoped(values: Values, scope: str) -> Values:
-    return {name.removeprefix(scope): value for name, value in values.items() if name.startswith(scope)}
+def _always() -> bool:
+    return True
 
 
 @dataclass(frozen=True)
@@ -27,8 +30,11 @@ class Command:
     line: str
     reads: tuple[str, ...] = ()
     """The variables to take from its output, where they stand as NAME="value"."""
-    scope: str = ""
-    """Put before those variables' names, to keep apart what several commands answer."""
+    take: Callable[[Environment], None] | None = None
+    """Is given all of its output, which is that of `bitbake -e`."""
+    given: Callable[[], Values] = dict
+    """The shell variables that its line may use."""
+    when: Callable[[], bool] = _always
 
 
 @dataclass(frozen=True)
@@ -37,9 +43,15 @@ class Action:
 
     title: str
     run: Callable[[Values], Iterable[Finding] | None]
+    when: Callable[[], bool] = _always
 
 
 Step = Command | Action
+
+
+def only_if(condition: Callable[[], bool], step: Step) -> Step:
+    """The condition is asked when the step's turn comes."""
+    return replace(step, when=lambda: condition() and step.when())
 
 
 @dataclass(frozen=True)
@@ -50,6 +62,8 @@ class Artifact:
     result: BuiltImage
     variant: str = ""
     hal: str = ""
+    label: str = ""
+    """Its variant and its image recipe, as far as the build has several."""
 
 
 @dataclass(frozen=True)
@@ -102,11 +116,8 @@ class Script(ABC):
     def check_tools(self, host: Values) -> Iterable[Finding]: ...
 
     def argv(self, command: Command, values: Values) -> list[str]:
-        given = [
-            f"{name}={shlex.quote(value)}"
-            for name, value in scoped(values, command.scope).items()
-            if f"${name}" in command.line
-        ]
+        used = re.findall(r"\$(\w+)", command.line)
+        given = [f"{name}={shlex.quote(value)}" for name, value in values.items() if name in used]
         return [*self.wrap, "bash", "-c", " && ".join([*self.setup, *given, command.line])]
 
     def script(self, steps: Sequence[Step]) -> list[str]:
@@ -122,6 +133,14 @@ class Script(ABC):
 
 
 class Builder(Script):
+    @cached_property
+    def tallies(self) -> dict[str, Tally]:
+        """What `check` has looked at, by the label of each image."""
+        return {}
+
+    @abstractmethod
+    def check(self) -> list[Step]: ...
+
     @abstractmethod
     def build(self) -> list[Step]: ...
 

@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
-from layergen import notices
+from layergen.bitbake.environment import Environment
+from layergen.builder.checking import YoctoCheck
 from layergen.builder.firmware import FirmwareBuild
 from layergen.builder.goal import Goal
-from layergen.builder.steps import Action, Artifact, Builder, Command, Firmware, Step, Values
+from layergen.builder.steps import Action, Artifact, Builder, Command, Firmware, Step, Values, only_if
 from layergen.changes.jobs import conf_lines, has_lines, kas_command, layer_directory
-from layergen.diagnostics import BadInput, Finding, ToolFailed, short
+from layergen.diagnostics import BadInput, Finding, ToolFailed
 from layergen.flows import YOCTO
+from layergen.manifest.target import Target
 from layergen.project import Project, open_project
-from layergen.render.variants import bitbake_arguments
+from layergen.render.variants import bitbake_options, bitbake_prefix
 from layergen.shell import Unquoted, shell_line
 
 
@@ -26,7 +27,7 @@ def init_script(project: Project, name: str) -> Path | None:
 
 
 def _bitbake(title: str, run: list[Goal], *arguments: str) -> Command:
-    variants = ", ".join(filter(None, (goal.target.variant for goal in run)))
+    variants = ", ".join(dict.fromkeys(goal.target.variant for goal in run))
     return Command(f"{title}: {variants}" if variants else title, shell_line("bitbake", *run[0].options, *arguments))
 
 
@@ -53,27 +54,26 @@ class YoctoBuilder(Builder):
             raise ToolFailed(message, "source the build's environment first")
         return []
 
+    def check(self) -> list[Step]:
+        return [*self._prepare(), *YoctoCheck(self, self._runs, self._firmware_build).steps()]
+
     def build(self) -> list[Step]:
-        steps, firmware = self._check_kas(), self._firmware_build
-        if firmware:
-            steps += firmware.make_machine()
-        steps += (step for goal in self._goals for step in goal.check_provider())
-        steps += (step for goal in self._goals for step in goal.ask())
-        if len(self._goals) > 1:
-            steps.append(Action("check that the variants' images do not overwrite each other", self._check_apart))
-        # The cheapest step that can fail comes first, for every variant.
+        """The cheapest step that can fail comes first, for every variant."""
+        check = YoctoCheck(self, self._runs, self._firmware_build)
+        steps = [*self._prepare(), *check.steps_if_changed()]
         for run in self._runs:
-            steps.append(_bitbake("Resolve the image", run, "-g", *(goal.image for goal in run)))
-        if firmware:
-            steps += firmware.resolve()
-        for run in self._runs:
-            if recipes := [recipe for goal in run for recipe in goal.own_recipes]:
-                steps.append(_bitbake("Build the manifest's recipes", run, "-c", "package_qa", *recipes))
+            if recipes := dict.fromkeys(recipe for goal in run for recipe in goal.own_recipes):
+                command = _bitbake("Build the manifest's recipes", run, "-c", "package_qa", *recipes)
+                steps.append(only_if(lambda: not check.has_built_recipes, command))
+        steps.append(Action("note that the manifest's recipes are built", check.note_built_recipes))
         for run in self._runs:
             steps.append(_bitbake("Build the image", run, *(goal.image for goal in run)))
-        if firmware:
-            steps += firmware.build()
+        if self._firmware_build:
+            steps += self._firmware_build.build()
         return [*steps, *(goal.inspect(self.ignore) for goal in self._goals)]
+
+    def _prepare(self) -> list[Step]:
+        return [*self._check_kas(), *(self._firmware_build.make_machine() if self._firmware_build else [])]
 
     def package(self) -> list[Step]:
         return [step for goal in self._goals for step in (*goal.ask(), *goal.repackage(), goal.inspect(self.ignore))]
@@ -81,15 +81,12 @@ class YoctoBuilder(Builder):
     def sdk(self, directory: Path) -> list[Step]:
         goal = self._goals[0]
         bitbake, installer = ["bitbake", *goal.options], Unquoted('"$SDK_DEPLOY/$TOOLCHAIN_OUTPUTNAME.sh"')
+        answers: list[Environment] = []
         return [
             *self._check_kas(),
-            Command(
-                "Ask BitBake about the SDK",
-                shell_line(*bitbake, "-e", goal.image),
-                ("SDK_DEPLOY", "TOOLCHAIN_OUTPUTNAME"),
-            ),
+            Command("Ask BitBake about the SDK", shell_line(*bitbake, "-e", goal.image), take=answers.append),
             Command("Build the SDK", shell_line(*bitbake, "-c", "populate_sdk", goal.image)),
-            Command("Install the SDK", shell_line(installer, "-y", "-d", directory)),
+            Command("Install the SDK", shell_line(installer, "-y", "-d", directory), given=lambda: answers[0].values),
         ]
 
     def artifacts(self) -> list[Artifact]:
@@ -108,15 +105,16 @@ class YoctoBuilder(Builder):
         """The goals of each run of BitBake. All of one run use the same options, and so one parse."""
         target, one_by_one = self.target, self.target.has_own_multiconfigs
         if not target.variants:
-            return [[Goal(target, self.layer, [], target.image)]]
+            return [[Goal(goal, self.layer, []) for goal in target.image_goals]]
         directory = str(layer_directory(target, target.project)) if target.project else target.layer_name
+        by_run: dict[str, list[Target]] = {}
+        for goal in target.image_goals:
+            by_run.setdefault(goal.variant if one_by_one else "", []).append(goal)
         runs = []
-        for variants in [[variant] for variant in target.goals] if one_by_one else [target.goals]:
-            options, images = bitbake_arguments(variants, directory, one_by_one)
-            pairs = zip(variants, images, strict=True)
-            runs.append(
-                [Goal(variant, self.layer.variants[variant.variant], options, image) for variant, image in pairs]
-            )
+        for goals in by_run.values():
+            options = bitbake_options(goals, directory, one_by_one)
+            layers = self.layer.variants
+            runs.append([Goal(each, layers[each.variant], options, bitbake_prefix(each, one_by_one)) for each in goals])
         return runs
 
     @property
@@ -137,13 +135,3 @@ class YoctoBuilder(Builder):
         if project and project.made_by_kas:
             return [Action("check that kas was run with layergen's include", check)]
         return []
-
-    def _check_apart(self, values: Values) -> Iterator[Finding]:
-        seen: dict[Path, str] = {}
-        for goal in self._goals:
-            path, name = goal.deployed(values, ""), goal.target.variant
-            if seen.setdefault(path, name) != name:
-                message = f"'{seen[path]}' and '{name}' would both be written to {short(path.parent)}"
-                yield Finding(
-                    self.target.at("variants", name), "error", notices.VARIANT, message, "keep DEPLOY_DIR inside TMPDIR"
-                )

@@ -24,6 +24,7 @@ _COMMANDS = (
     "lint",
     "apply",
     "remove",
+    "check",
     "build",
     "package",
     "run",

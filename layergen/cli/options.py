@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import shlex
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -120,6 +121,17 @@ def request_options(function: Callable[..., int | None]) -> Callable[..., int | 
     return with_request
 
 
+def image_option(function: Callable[..., int | None]) -> Callable[..., int | None]:
+    """For a command with `request_options`, which must come above this."""
+
+    @click.option("--image", metavar="NAME", help="Only this one of the images in image.base.")
+    @functools.wraps(function)
+    def with_image(request: Request, image: str | None, **rest: Any) -> int | None:
+        return function(replace(request, image=image), **rest)
+
+    return with_image
+
+
 wrap_option = click.option(
     "--wrap",
     metavar="CMD",
@@ -132,4 +144,4 @@ wrap_option = click.option(
 
 def tool_options(function: Callable[..., int | None]) -> Callable[..., int | None]:
     dry_run = click.option("--dry-run", is_flag=True, help="Run nothing; print the commands. Needs no project.")
-    return project_argument(dry_run(wrap_option(request_options(function))))
+    return project_argument(dry_run(wrap_option(request_options(image_option(function)))))

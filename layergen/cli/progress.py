@@ -102,16 +102,16 @@ class Terminal(Reporter):
         if result.log is None:
             return
         first = result.artifacts[0]
-        if first.variant:
-            rows = ((each.variant, each.hal, _sized(each.path), each.flash) for each in result.artifacts)
-            print_table(("Variant", "HAL", "Artifact", "Flash"), rows)
+        if first.label:
+            rows = ((each.label, each.hal, _sized(each.path), each.flash) for each in result.artifacts)
+            print_table(("Variant" if first.variant else "Image", "HAL", "Artifact", "Flash"), rows)
         else:
             print_result(f"Image: {_sized(first.path)}\nFlash: {first.flash}")
         if firmware := result.firmware:
             print_result(f"Boot firmware: {_sized(firmware.path)}\nFlash: {firmware.flash}")
         print_message(f"The log is {short(result.log)}.")
         for each in result.artifacts:
-            print_message(f"{each.variant}: {each.result.summary}" if each.variant else each.result.summary)
+            print_message(f"{each.label}: {each.result.summary}" if each.label else each.result.summary)
 
     def _end_step(self) -> None:
         if self._bar and not self._bar.disable:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 import layergen
-from layergen.cli.options import PATH, format_option, project_argument, request_options
+from layergen.cli.options import PATH, format_option, image_option, project_argument, request_options
 from layergen.cli.output import print_result, print_table
 from layergen.cli.progress import Terminal
 from layergen.cli.request import Request, required_project
@@ -23,6 +23,7 @@ _SHOWN = 15
 @click.option("--against", type=PATH, metavar="OLD.json", help="Also say what changed since this report.")
 @click.option("--all", "everything", is_flag=True, help="In text, list every package and CVE.")
 @request_options
+@image_option
 def command(request: Request, project: Path | None, style: str, against: Path | None, everything: bool) -> None:
     """List the image's packages, licences and known CVEs.
 

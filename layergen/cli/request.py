@@ -27,6 +27,7 @@ class Request:
     release: str | None = None
     flow: str | None = None
     variants: tuple[str, ...] = ()
+    image: str | None = None
 
     def path(self, project: Path | None = None) -> Path:
         from layergen.manifest.load import FILE_NAME, find_manifest
@@ -49,6 +50,7 @@ class Request:
             release=self.release,
             flow=self.flow,
             variant=self.variants,
+            image=self.image,
             catalog=catalog_paths(),
         )
 

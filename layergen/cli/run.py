@@ -8,6 +8,7 @@ import layergen
 from layergen.boot.options import QemuOptions
 from layergen.cli.board_options import qemu_options
 from layergen.cli.options import (
+    image_option,
     project_argument,
     request_options,
 )
@@ -20,6 +21,7 @@ from layergen.cli.request import Request, optional_project, required_project
 @click.option("--dry-run", is_flag=True, help="Run nothing; print the commands. Needs no build.")
 @qemu_options
 @request_options
+@image_option
 def command(request: Request, project: Path | None, dry_run: bool, qemu: QemuOptions) -> None:
     """Boot the image in QEMU, with its console on this terminal.
 

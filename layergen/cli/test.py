@@ -11,6 +11,7 @@ from layergen.boot.options import Account, QemuOptions, TestOptions
 from layergen.cli.board_options import qemu_options, ssh_options
 from layergen.cli.options import (
     PATH,
+    image_option,
     project_argument,
     request_options,
 )
@@ -52,6 +53,7 @@ _FOR_QEMU = ("user", "forward", "online", "qemu_args")
 @click.option("--user", metavar="NAME", help="In QEMU, log in as this user, with $LAYERGEN_PASSWORD.")
 @qemu_options
 @request_options
+@image_option
 def command(
     request: Request,
     project: Path | None,

@@ -26,7 +26,8 @@ def kas_files(target: Target, layer: Layer, layer_directory: Path, output: Path)
         lines = list(layer.lines)
         if goal.variant:
             lines.append(Line(LOCAL_CONF, f"require {multiconfig_path(goal)}", target.at("variants")))
-        files[f"{goal.full_name}.yml"] = kas_file(target, lines, {"target": goal.image, "repos": repos})
+        images = list(goal.images) if len(goal.images) > 1 else goal.image
+        files[f"{goal.full_name}.yml"] = kas_file(target, lines, {"target": images, "repos": repos})
     return files
 
 
@@ -48,7 +49,7 @@ def matrix(target: Target) -> dict[str, Any]:
                 "name": goal.full_name,
                 "variant": goal.variant,
                 "board": goal.board.name,
-                "image": goal.image,
+                "image": " ".join(goal.images),
                 "hal": goal.manifest.nnapi.hal if goal.manifest.nnapi else "",
             }
             for goal in goals

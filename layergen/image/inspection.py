@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from layergen.diagnostics import Finding, Location, Severity, counted
+from layergen.diagnostics import Tally
 from layergen.image.packages import Packages
 from layergen.manifest.target import Target
 from layergen.render.layer import Layer
@@ -36,13 +36,10 @@ class Outputs:
 
 
 @dataclass
-class Inspection:
+class Inspection(Tally):
     target: Target
     layer: Layer
     outputs: Outputs
-    findings: list[Finding] = field(default_factory=list)
-    checked: list[str] = field(default_factory=list)
-    unchecked: list[str] = field(default_factory=list)
 
     @cached_property
     def packages(self) -> Packages:
@@ -59,13 +56,3 @@ class Inspection:
 
     def has(self, package: str) -> bool:
         return package in self.own_packages or bool(self.packages.installed_as(package))
-
-    def report(self, place: Location, rule: str, message: str, hint: str = "", severity: Severity = "error") -> None:
-        self.findings.append(Finding(place, severity, rule, message, hint))
-
-    def count(self, number: int, noun: str) -> None:
-        if number:
-            self.checked.append(counted(number, noun))
-
-    def skip(self, subject: str, reason: str) -> None:
-        self.unchecked.append(f"{subject} ({reason})")

@@ -59,7 +59,8 @@ class BuiltImage(BaseModel):
 
 def result_path(target: Target) -> Path:
     assert target.project
-    return target.project.build_directory / f"layergen-{target.full_name}.json"
+    image = "" if target.image == target.images[0] else f".{target.image}"
+    return target.project.build_directory / f"layergen-{target.full_name}{image}.json"
 
 
 def layer_digest(layer: Layer) -> str:

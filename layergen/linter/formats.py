@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 from layergen import __version__
-from layergen.diagnostics import Finding, short
+from layergen.diagnostics import Finding, Tally, short
 from layergen.linter.rules import RULES
 from layergen.notices import NOTICES
 
 
-def as_json(findings: Sequence[Finding]) -> dict[str, Any]:
-    return {
+def as_json(findings: Sequence[Finding], images: Mapping[str, Tally] | None = None) -> dict[str, Any]:
+    report: dict[str, Any] = {
         "findings": [
             {
                 "path": short(finding.location.path),
@@ -27,15 +27,25 @@ def as_json(findings: Sequence[Finding]) -> dict[str, Any]:
             for finding in findings
         ]
     }
+    if images is not None:
+        report["images"] = [
+            {"name": label, "checked": tally.checked, "not_checked": tally.unchecked} for label, tally in images.items()
+        ]
+    return report
 
 
-def as_sarif(findings: Sequence[Finding]) -> dict[str, Any]:
+def as_sarif(findings: Sequence[Finding], images: Mapping[str, Tally] | None = None) -> dict[str, Any]:
     rules = [_sarif_rule(id) for id in dict.fromkeys(finding.rule for finding in findings)]
     driver = {"name": "layergen", "version": __version__, "rules": rules}
+    run: dict[str, Any] = {"tool": {"driver": driver}, "results": [_sarif_result(finding) for finding in findings]}
+    if images:
+        unchecked = dict.fromkeys(subject for tally in images.values() for subject in tally.unchecked)
+        notes = [{"level": "note", "message": _sarif_text(f"Not checked: {subject}")} for subject in unchecked]
+        run["invocations"] = [{"executionSuccessful": True, "toolExecutionNotifications": notes}]
     return {
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
-        "runs": [{"tool": {"driver": driver}, "results": [_sarif_result(finding) for finding in findings]}],
+        "runs": [run],
     }
 
 

@@ -14,11 +14,11 @@ def check_target_names(target: Target, names: Names) -> Iterator[Finding]:
     manifest = target.manifest
     if not target.flow.sets_machine:
         return
-    if manifest.image.base and not names.has_target(target.image):
-        hint = suggest(target.image, [name for name in names.recipes if "image" in name])
-        yield Finding(
-            target.at("image", "base"), "error", notices.FIT, f"no layer has the image '{target.image}'", hint
-        )
+    for image in manifest.image.base:
+        if not names.has_target(image):
+            hint = suggest(image, [name for name in names.recipes if "image" in name])
+            place = target.at("image", "base", image)
+            yield Finding(place, "error", notices.FIT, f"no layer has the image '{image}'", hint)
     # Layers without any machine are not a whole build.
     known = {path.stem for root in names.search_path for path in root.glob("conf/machine/*.conf")}
     wanted = {

@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
+from typing import Annotated
+
 from pydantic import Field
 
 from layergen.document import Section, about
 from layergen.manifest.values import (
     Arguments,
-    Identifier,
     Identifiers,
+    Merge,
     Packages,
 )
 from layergen.manifest.wic import Wic
 
 
 class Image(Section):
-    base: Identifier | None = about("The image recipe to build and add to. Default: the board's.")
+    base: Annotated[Identifiers, Merge.WHOLE] = about(
+        "The image recipes to build and add to. Default: the project's, else the board's.", ()
+    )
     features: Identifiers = about("IMAGE_FEATURES to add.", ())
     exclude: Packages = about("Packages to keep out of the image.", ())
     boot: Arguments = about("Arguments of petalinux-package for BOOT.BIN.", ())

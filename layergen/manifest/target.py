@@ -16,6 +16,7 @@ from layergen.diagnostics import BadInput, Finding, Location, suggest
 from layergen.document import Document, Key
 from layergen.flows import FLOWS, Flow, FlowName
 from layergen.manifest import fit
+from layergen.manifest.base_image import base_images
 from layergen.manifest.emulation import for_emulator
 from layergen.manifest.load import catalog_paths
 from layergen.manifest.sections import Manifest
@@ -33,6 +34,8 @@ class Choices:
     variants: tuple[str, ...] = ()
     catalog: tuple[Path, ...] = ()
     """Directories that come before the manifest's own."""
+    image: str | None = None
+    """One of several in `image.base`."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,10 @@ class Target:
     release: Release
     flow: Flow
     facts: Facts
+    images: tuple[str, ...]
+    """All that the manifest adds to."""
     image: str
+    """The one of them that this target is about. It is the first, unless it comes from `for_image`."""
     machine: str
     """What the fragment sets MACHINE to; empty if that is the project's business."""
     findings: tuple[Finding, ...] = ()
@@ -62,6 +68,24 @@ class Target:
     def goals(self) -> list[Target]:
         """What a build makes: the chosen variants, else all of them, else the base."""
         return [self.variants[name] for name in self.chosen or self.variants] or [self]
+
+    def for_image(self, name: str) -> Target:
+        return replace(self, image=name)
+
+    @property
+    def image_goals(self) -> list[Target]:
+        """The goals, once for each of their images."""
+        every = [goal.for_image(name) for goal in self.goals for name in goal.images]
+        chosen = [goal for goal in every if self.choices.image in (None, goal.image)]
+        if not chosen:
+            hint = suggest(self.choices.image or "", dict.fromkeys(goal.image for goal in every))
+            raise BadInput(f"the manifest does not add to the image '{self.choices.image}'", hint)
+        return chosen
+
+    @property
+    def label(self) -> str:
+        """What tells this goal from the others of a build. Empty if there is only one."""
+        return "/".join(filter(None, (self.variant, self.image if len(self.images) > 1 else "")))
 
     @cached_property
     def has_own_multiconfigs(self) -> bool:
@@ -193,15 +217,15 @@ def _target_of(
     machine = fit.choose_machine(board, facts, manifest.machine, project) if flow.sets_machine else ""
     if own_machine:
         machine = manifest.machine or facts.machine
-    target = Target(manifest, document, project, board, release, flow, facts, _image(manifest, facts, project), machine)
+    base = base_images(manifest, facts, project, document.path.absolute().parent)
+    images = base.names[:1] if base.doubt else base.names
+    target = Target(manifest, document, project, board, release, flow, facts, images, images[0], machine)
     findings = [*_board_findings(target, has_release=bool(wanted)), *([] if own_machine else _machine_notes(target))]
+    if base.doubt:
+        message = f"cannot tell which image the project builds: {base.doubt}"
+        hint = f"name it, or a list of them: image: {{base: {base.names[0]}}}"
+        findings.append(Finding(target.at("image", "base"), "error", notices.FIT, message, hint))
     return replace(target, findings=tuple(findings))
-
-
-def _image(manifest: Manifest, facts: Facts, project: Project | None) -> str:
-    images = facts.images or ("core-image-minimal",)
-    present = [name for name in images if name in project.recipes] if project and len(images) > 1 else []
-    return manifest.image.base or (present or images)[0]
 
 
 def _board_findings(target: Target, *, has_release: bool) -> Iterator[Finding]:

@@ -74,6 +74,17 @@ _FRAME = (further_layers, variants, fragment, scaffold)
 
 
 def _contents(target: Target) -> Layer:
+    layer, *others = (_contents_for_image(target.for_image(name)) for name in target.images)
+    for other in others:
+        layer.files = other.files | layer.files
+        layer.findings += [finding for finding in other.findings if finding not in layer.findings]
+        for comment, lines in other.conf.items():
+            present = layer.conf.setdefault(comment, [])
+            present += [line for line in lines if line not in present]
+    return layer
+
+
+def _contents_for_image(target: Target) -> Layer:
     layer = Layer(findings=list(target.findings))
     for section in _CONTENTS:
         section.render(target, layer)

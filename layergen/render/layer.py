@@ -26,6 +26,8 @@ class File:
     """Closer manifest lines, for the lines of the text that hold these words."""
     executable: bool | None = None
     """None if it does not matter."""
+    is_optional: bool = False
+    """For a bbappend: whether the key also works in an image that does not build the recipe."""
     shared: bool = False
     """Written only when absent, since other manifests or the user may supply it as well."""
     permissions: int = 0o777
@@ -120,6 +122,8 @@ class Layer:
     """The paths of its recipes, by name."""
     models: dict[str, list[Path]] = field(default_factory=dict)
     """The files of each, unless they are in an archive."""
+    network_managers: set[str] = field(default_factory=set)
+    """Those that it configures."""
     systemd_only: set[str] = field(default_factory=set)
     """Packages that do not exist under another init system."""
     variants: dict[str, Layer] = field(default_factory=dict)

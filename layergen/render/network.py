@@ -23,6 +23,8 @@ class ConfigFile(NamedTuple):
     text: str
     origin: Location
     mode: int = 0o644
+    manager: str = ""
+    """The network manager that reads it."""
 
 
 def networkd_file(target: Target, interface: str) -> str:
@@ -38,12 +40,12 @@ def config_files(target: Target) -> Iterator[ConfigFile]:
     for name, interface in target.manifest.system.network.items():
         origin = target.at("system", "network", name)
         text = fill(f"{RECIPES}/system/files/interface.network", target, name=name, interface=interface)
-        yield ConfigFile(networkd_file(target, name), text, origin)
+        yield ConfigFile(networkd_file(target, name), text, origin, manager="systemd-networkd")
         path = connection_file(target, name)
         identity = uuid.uuid5(uuid.NAMESPACE_URL, f"file://{path}")
         text = fill(f"{RECIPES}/system/files/nmconnection", target, name=name, interface=interface, uuid=identity)
         # NetworkManager ignores a profile that anyone but root can read.
-        yield ConfigFile(path, text, origin, 0o600)
+        yield ConfigFile(path, text, origin, 0o600, "NetworkManager")
 
 
 def extend_interfaces(target: Target, layer: Layer) -> None:
@@ -52,4 +54,5 @@ def extend_interfaces(target: Target, layer: Layer) -> None:
     addresses = {name: ipaddress.IPv4Interface(each.address) for name, each in network.items() if each.address}
     switch = switch_on(target, layer, origin)
     text = fill(f"{RECIPES}/system/init-ifupdown.bbappend", target, switch=switch, network=network, addresses=addresses)
-    layer.add(f"{RECIPES}/{target.name}-network/init-ifupdown_%.bbappend", File(text, origin))
+    layer.add(f"{RECIPES}/{target.name}-network/init-ifupdown_%.bbappend", File(text, origin, is_optional=True))
+    layer.network_managers.add("ifupdown")

@@ -35,7 +35,8 @@ def render(target: Target, layer: Layer) -> None:
 
 def _add_recipe(files: list[ConfigFile], target: Target, layer: Layer) -> None:
     name = f"{target.name}-system"
-    for path, text, origin, mode in files:
+    layer.network_managers.update(file.manager for file in files if file.manager)
+    for path, text, origin, mode, _ in files:
         layer.add(f"{RECIPES}/{name}/files/{name}-1.0/{path.rpartition('/')[2]}", File(text, origin))
         layer.claim(path, origin)
         layer.promised.append(PromisedFile(path, name, origin, mode))

@@ -30,10 +30,17 @@ def switch_path(variant: Target) -> str:
     return f"{FRAGMENTS}{variant.name}/{variant.variant}.conf"
 
 
-def bitbake_arguments(variants: list[Target], layer_directory: str, one_by_one: bool) -> tuple[list[str], list[str]]:
-    """The options that turn these variants on, and their images as BitBake's targets."""
-    options = [word for v in variants for word in ("-r" if one_by_one else "-R", f"{layer_directory}/{switch_path(v)}")]
-    return options, [v.image if one_by_one else f"mc:{v.full_name}:{v.image}" for v in variants]
+def bitbake_options(variants: Sequence[Target], layer_directory: str, one_by_one: bool) -> list[str]:
+    """The options that turn these variants on."""
+    options = []
+    for path in dict.fromkeys(map(switch_path, variants)):
+        options += ["-r" if one_by_one else "-R", f"{layer_directory}/{path}"]
+    return options
+
+
+def bitbake_prefix(variant: Target, one_by_one: bool) -> str:
+    """What comes before the name of one of the variant's recipes on BitBake's command line."""
+    return "" if one_by_one else f"mc:{variant.full_name}:"
 
 
 def render(target: Target, layer: Layer) -> None:
@@ -57,12 +64,12 @@ def render(target: Target, layer: Layer) -> None:
             ConfLine(Assignment(key, value.replace("{name}", variant.full_name)), origin)
             for key, value in variant.facts.variant_conf.items()
         )
-        own.conf = {
+        blocks = {
             "Its own work directories. Downloads and sstate stay shared": places,
             **({"Its own recipes, in place of the base's": recipes} if recipes else {}),
             **_difference(variant, own, target, layer),
         }
-        layer.add(multiconfig_path(variant), replace(conf_file(own.conf, target), origin=origin))
+        layer.add(multiconfig_path(variant), replace(conf_file(blocks, target), origin=origin))
         switch = f'{selector} = "{name}"' if one_by_one else f'BBMULTICONFIG += "{variant.full_name}"'
         layer.add(switch_path(variant), File(f"{header(target)}\n\n{switch}\n", origin))
     if one_by_one:
@@ -70,8 +77,8 @@ def render(target: Target, layer: Layer) -> None:
         layer.configure("The variant that 'bitbake -r' has chosen, if any", text, target.at("variants"))
 
     def command(*variants: Target) -> str:
-        options, images = bitbake_arguments(list(variants), target.layer_name, one_by_one)
-        return " ".join(["bitbake", *options, *images])
+        images = (bitbake_prefix(variant, one_by_one) + image for variant in variants for image in variant.images)
+        return " ".join(["bitbake", *bitbake_options(variants, target.layer_name, one_by_one), *images])
 
     page = fill("variants.md", target, command=command, one_by_one=one_by_one)
     layer.add(f"{target.name}-variants.md", File(page, target.at("variants")))
@@ -146,7 +153,7 @@ def _difference(variant: Target, own: Layer, target: Target, base: Layer) -> dic
         given = line.statement
         before = earlier.get((comment, given.name)) if isinstance(given, Assignment) else None
         is_repeated = (comment, given) in unmatched
-        if (is_repeated or before) and (first := changed.get(_effect(line))):
+        if (is_repeated or _keeps_words(before, given)) and (first := changed.get(_effect(line))):
             message = (
                 f"in this variant, this takes effect after {line.origin.seen_from(first.origin)}, and not before it"
             )
@@ -161,6 +168,13 @@ def _difference(variant: Target, own: Layer, target: Target, base: Layer) -> dic
     for name in _of_base_board_only(target, base, own):
         delta.configure("The base board's", f"unset {name}", target.at("variants", variant.variant))
     return delta.conf
+
+
+def _keeps_words(before: Assignment | None, given: Assignment | str) -> bool:
+    """Words that the base has stay at the base's place in the value. All others are added anew, in their order."""
+    if before is None or isinstance(given, str):
+        return False
+    return not before.parts.operation or not set(split_words(before.value)).isdisjoint(split_words(given.value))
 
 
 def _of_base_board_only(target: Target, base: Layer, own: Layer) -> list[str]:

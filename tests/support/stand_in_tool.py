@@ -10,6 +10,7 @@ import gzip
 import json
 import lzma
 import os
+import re
 import signal
 import sys
 import time
@@ -19,6 +20,7 @@ tool, *arguments = sys.argv[1:]
 parser = argparse.ArgumentParser(tool)
 packages = "".join(f"{name} arch 1.0\n" for name in os.environ.get("STAND_IN_PACKAGES", "").split())
 IMAGES = Path("images/linux")
+LAYER = Path("meta-user").absolute()
 
 
 def leave(path, text="built"):
@@ -114,38 +116,71 @@ def package_wic():
     leave(Path(given.outdir or IMAGES, "petalinux-sdimage.wic"))
 
 
-def work_directory(target, switch):
-    _, configuration, image = [*target.split(":"), ""][:3] if target.startswith("mc:") else ("", "", target)
-    if switch:
-        configuration = f"{switch.parent.name}-{switch.stem}"
-    return Path(configuration).absolute(), image
+def split_target(target):
+    """Its multiconfig, and its name or file."""
+    return target.split(":")[1:] if target.startswith("mc:") else ("", target)
 
 
 def bitbake():
-    accept("-c --cmd", "-R --postread")
+    accept("-c --cmd", "-R --postread", "-b --buildfile")
     accept("-r --read", type=Path)
     accept("-e --environment", "-g --graphviz", action="store_true")
     accept("targets", nargs="*")
     given = parser.parse_args(arguments)
+    switched = f"{given.read.parent.name}-{given.read.stem}" if given.read else ""
     if given.environment:
-        print_environment(*work_directory("".join(given.targets), given.read))
+        multiconfig, recipe = split_target(given.buildfile or "".join(given.targets))
+        print_environment(switched or multiconfig, Path(recipe).stem)
     elif given.graphviz:
-        leave("pn-buildlist", "\n".join(given.targets))
+        write_graph(given.targets)
     elif not given.cmd:
-        for here, image in (work_directory(target, given.read) for target in given.targets):
+        for multiconfig, image in map(split_target, given.targets):
+            here = Path(switched or multiconfig).absolute()
             leave(f"{here}/sysroots/m/imgdata/{image}.env")
-            for suffix in ("wic", "wic.bmap", "wic.img", "tegraflash.tar.gz", "manifest"):
+            for suffix in ("wic", "wic.bmap", "wic.img", "tegraflash.tar.gz", "tar.gz", "manifest"):
                 leave(f"{here}/deploy/{image}-m.rootfs.{suffix}", packages)
 
 
-def print_environment(here, image):
-    chosen = [path.read_text() for path in Path("meta-user/conf/multiconfig").glob(f"{here.name}.conf")]
-    for line in [*"".join(chosen).replace(" = ", "=").splitlines(), os.environ.get("STAND_IN_SAYS", "")]:
-        if "PROVIDER" in line:
-            print(line)
-    print(f'DEPLOY_DIR_IMAGE="{here}/deploy"\nIMAGE_LINK_NAME="{image}-m.rootfs"\nunset MACHINE')
-    print(f'IMAGE_BASENAME="{image}"\nIMAGE_ROOTFS="{here}/deploy"\nSTAGING_DIR="{here}/sysroots"')
-    print(f'PKGDATA_DIR="{here}/pkgdata/m"\nWKS_FULL_PATH="{os.environ.get("STAND_IN_WKS", "/a layer/card.wks")}"')
+def write_graph(targets):
+    """Each target needs every recipe that the layer has, or appends to."""
+    recipes = {name: f"/vendor/{name}.bb" for name in os.environ.get("STAND_IN_RECIPES", "base-files").split()}
+    for path in LAYER.glob("recipes-*/*/*.bb*"):
+        name = path.stem.partition("_")[0]
+        recipes[name] = path if path.suffix == ".bb" else f"/vendor/{name}.bb"
+    lines = []
+    for target in targets:
+        prefix, image = target.rpartition(":")[0] and f"{target.rpartition(':')[0]}:", split_target(target)[1]
+        for name, path in (recipes | {image: f"/vendor/{image}.bb"}).items():
+            lines.append(f'"{prefix}{name}.do_build" [label="{name} do_build\\n:1.0-r0\\n{prefix}{path}"]')
+            lines.append(f'"{target}.do_build" -> "{prefix}{name}.do_build"')
+    leave("task-depends.dot", "\n".join(lines))
+
+
+def print_environment(configuration, recipe):
+    """Every line of the manifest's takes effect, whatever its overrides. tests/test_check.py has the real evaluator."""
+    here, machine = Path(configuration).absolute(), os.environ.get("HELD") or os.environ.get("MACHINE", "")
+    values = {
+        "DEPLOY_DIR_IMAGE": f"{here}/deploy" if recipe or not machine else f"{here}/{machine}",
+        "IMAGE_LINK_NAME": f"{recipe}-m.rootfs",
+        "IMAGE_BASENAME": recipe,
+        "IMAGE_FSTYPES": os.environ.get("STAND_IN_TYPES", "wic"),
+        "IMAGE_ROOTFS": f"{here}/deploy",
+        "STAGING_DIR": f"{here}/sysroots",
+        "PKGDATA_DIR": f"{here}/pkgdata/m",
+        "WKS_FULL_PATH": os.environ.get("STAND_IN_WKS", "/a layer/card.wks"),
+        "OVERRIDES": f"pn-{recipe}:forcevariable",
+        "TOPDIR": Path.cwd(),
+        "BBLAYERS": LAYER,
+        "BBINCLUDED": " ".join(map(str, [Path("conf/local.conf").absolute(), *LAYER.glob("classes/*")])),
+        "BB_ENV_PASSTHROUGH_ADDITIONS": "MACHINE",
+    }
+    for path in (*LAYER.glob("conf/layergen/*.inc"), *LAYER.glob(f"conf/multiconfig/{configuration}.conf")):
+        for name, suffix, value in re.findall(r'(?m)^([^\s:#]+)(\S*) = "(.*)"$', path.read_text()):
+            if "remove" not in suffix:
+                values[name] = f"{values.get(name, '')}{value}" if "append" in suffix else value
+    values["PACKAGE_INSTALL"] = values.get("IMAGE_INSTALL", "")
+    print("\n".join(f'{name}="{value}"' for name, value in values.items()))
+    print(os.environ.get("STAND_IN_SAYS", ""))
 
 
 def wic():

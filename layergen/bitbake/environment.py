@@ -1,0 +1,73 @@
+"""The output of `bitbake -e`: each variable's final value, and the lines that made it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from layergen.diagnostics import Location
+
+# The formats are those of emit_var in BitBake's data.py, and of VariableHistory.emit in its data_smart.py.
+_HEADING = re.compile(r"# \$(\S+)(?: \[\d+ operations\])?")
+_OPERATION = re.compile(r"#   (\S+) (\S+):(\d+)( \[.*\])?")
+_OPERAND = re.compile(r'#     "(.*?)"?')
+_UNEXPANDED = re.compile(r'#   "(.*)"')
+_ASSIGNMENT = re.compile(r'(?:export )?([^\s#="]+)="(.*)')
+_SHELL_FUNCTION = re.compile(r"(\S+)\(\) \{")
+
+
+@dataclass
+class Operation:
+    kind: str
+    """As BitBake prints it, such as `set`, `:remove` or `override[k26]:set`."""
+    location: Location
+    is_python: bool
+    value: str = ""
+
+
+@dataclass
+class Environment:
+    values: dict[str, str] = field(default_factory=dict)
+    history: dict[str, list[Operation]] = field(default_factory=dict)
+    shell_functions: set[str] = field(default_factory=set)
+
+    def get(self, name: str) -> str:
+        return self.values.get(name, "")
+
+    def words(self, name: str) -> list[str]:
+        return self.get(name).split()
+
+
+def read_environment(output: Iterable[str]) -> Environment:
+    environment, name, unexpanded = Environment(), "", ""
+    lines = (line.rstrip("\n") for line in output)
+    for line in lines:
+        if heading := _HEADING.fullmatch(line):
+            name, unexpanded = heading[1], ""
+        elif operation := _OPERATION.fullmatch(line):
+            kind, path, number, caller = operation.groups()
+            if operand := _OPERAND.fullmatch(next(lines, "")):  # Else it sets a flag.
+                unexpanded = operand[1]
+                entry = Operation(kind, Location(Path(path), int(number)), bool(caller), operand[1])
+                environment.history.setdefault(name, []).append(entry)
+        elif final := _UNEXPANDED.fullmatch(line):
+            unexpanded = final[1]
+        elif line == f"unset {name}":
+            # MACHINE and DISTRO are kept from the shell, so only the comment has their values.
+            environment.values[name] = unexpanded
+        elif function := _SHELL_FUNCTION.fullmatch(line):
+            environment.shell_functions.add(function[1])
+        elif not environment.shell_functions and (assignment := _ASSIGNMENT.fullmatch(line)):
+            # Variables come first. What looks like one later is a line of a function.
+            environment.values[assignment[1]] = _value(assignment[2], lines)
+    return environment
+
+
+def _value(first: str, following: Iterator[str]) -> str:
+    parts = [first]
+    while parts[-1].endswith(" \\"):
+        parts[-1] = parts[-1].removesuffix(" \\")
+        parts.append(next(following, ""))
+    return re.sub(r'\\([$"])', r"\1", "\n".join(parts).removesuffix('"'))

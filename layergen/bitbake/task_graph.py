@@ -1,0 +1,47 @@
+"""task-depends.dot, as `bitbake -g` writes it: the recipes that BitBake chose, and which needs which."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+FILE_NAME = "task-depends.dot"
+_TASK = re.compile(r'"(\S+)\.do_[^."]+" \[label=".*\\n\d*:(\S*)-[^-]*\\n(.*)"\]')
+
+
+@dataclass(frozen=True)
+class ChosenRecipe:
+    name: str
+    multiconfig: str
+    version: str
+    key: str
+    """BitBake's name for this variant of the file, such as `virtual:native:/path/zlib_1.3.bb`."""
+
+    @property
+    def path(self) -> Path:
+        return Path(self.key[self.key.find("/") :])
+
+
+class TaskGraph:
+    def __init__(self, path: Path) -> None:
+        self._recipes: dict[str, ChosenRecipe] = {}
+        self._needs: dict[str, set[str]] = defaultdict(set)
+        with path.open(errors="surrogateescape") as lines:
+            for line in lines:
+                task, arrow, needed = line.partition('" -> "')
+                if arrow:
+                    self._needs[task[1:].rpartition(".")[0]].add(needed.rpartition(".")[0])
+                elif node := _TASK.match(line):
+                    prefix, _, name = node[1].rpartition(":")
+                    self._recipes[node[1]] = ChosenRecipe(name, prefix.removeprefix("mc:"), node[2], node[3])
+
+    def needed_for(self, target: str) -> list[ChosenRecipe]:
+        """The target comes first. It is named as on BitBake's command line."""
+        names, seen = [target], {target}
+        for name in names:
+            new = sorted(self._needs[name] - seen)
+            names += new
+            seen.update(new)
+        return [self._recipes[name] for name in names if name in self._recipes]

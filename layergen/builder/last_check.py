@@ -1,0 +1,93 @@
+"""The last check that passed. While nothing has changed since, `build` starts BitBake only once."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+
+from layergen import __version__
+from layergen.bitbake.environment import Environment
+from layergen.builder.steps import Script
+
+# Directories that a layer may hold, and that change in every build.
+_OUTPUT_VARIABLES = ("TOPDIR", "TMPDIR", "DL_DIR", "SSTATE_DIR", "DEPLOY_DIR")
+_PASSED_VARIABLES = ("BB_ENV_PASSTHROUGH_ADDITIONS", "BB_ENV_PASSTHROUGH", "BB_ENV_EXTRAWHITE")
+
+
+class Inputs(BaseModel):
+    """All that BitBake's answers depend on, as BitBake itself names it."""
+
+    files: set[str] = set()
+    """Also those that it looked for and did not find."""
+    layers: set[str] = set()
+    outputs: set[str] = set()
+    shell_variables: set[str] = set()
+
+    def add(self, environment: Environment) -> None:
+        self.files.update(environment.words("BBINCLUDED"))
+        self.layers.update(map(os.path.normpath, environment.words("BBLAYERS")))
+        self.outputs.update(os.path.normpath(environment.get(name)) for name in _OUTPUT_VARIABLES)
+        self.shell_variables.update(word for name in _PASSED_VARIABLES for word in environment.words(name))
+
+
+class LastCheck(BaseModel):
+    inputs: Inputs
+    digest: str
+    variables: dict[str, dict[str, str]]
+    """What BitBake answered about each image, by its label."""
+    firmware_directory: str = ""
+    has_built_recipes: bool = False
+
+
+def load_last_check(script: Script) -> LastCheck | None:
+    """None if there is none, or if anything has changed."""
+    try:
+        last = LastCheck.model_validate_json(_path(script).read_bytes())
+    except (OSError, ValidationError):
+        return None
+    return last if last.digest == digest_of(last.inputs, script) else None
+
+
+def save_last_check(script: Script, last: LastCheck) -> None:
+    _path(script).parent.mkdir(exist_ok=True)
+    _path(script).write_text(last.model_dump_json())
+
+
+def forget_last_check(script: Script) -> None:
+    _path(script).unlink(missing_ok=True)
+
+
+def _path(script: Script) -> Path:
+    return script.root / "cache" / f"layergen-{script.target.name}-check.json"
+
+
+def digest_of(inputs: Inputs, script: Script, unchanged_since: int | None = None) -> str | None:
+    """None if it cannot be trusted: a layer is not visible here, or a file is newer than the time given."""
+    target = script.target
+    if not inputs.layers or not all(map(os.path.isdir, inputs.layers)):
+        return None
+    shell = [(name, script.environment.get(name)) for name in sorted(inputs.shell_variables)]
+    goals = [(goal.variant, goal.image, goal.facts) for goal in target.image_goals]
+    digest = hashlib.sha256(repr((__version__, goals, shell, script.wrap, sorted(script.ignore))).encode())
+    for path in (*map(str, target.manifest_files), *sorted(inputs.files), *_files_of_layers(inputs)):
+        try:
+            status = os.stat(path)
+        except OSError:
+            continue
+        if unchanged_since is not None and status.st_mtime_ns > unchanged_since:
+            return None
+        digest.update(os.fsencode(f"{path} {status.st_size} {status.st_mtime_ns} {status.st_ino}\n"))
+    return digest.hexdigest()
+
+
+def _files_of_layers(inputs: Inputs) -> Iterator[str]:
+    for layer in sorted(inputs.layers):
+        for parent, directories, files in os.walk(layer):
+            skipped = {".git", "__pycache__"}
+            skipped.update(name for name in directories if os.path.join(parent, name) in inputs.outputs | inputs.layers)
+            directories[:] = sorted(set(directories) - skipped)
+            yield from (os.path.join(parent, name) for name in sorted(files))

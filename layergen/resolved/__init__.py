@@ -1,0 +1,20 @@
+"""Compare what BitBake resolved with what the manifest asks for. Nothing here runs BitBake or reads an image."""
+
+from __future__ import annotations
+
+from layergen.manifest.target import Target
+from layergen.render.layer import Layer
+from layergen.resolved import appends, image, network, packages, production, settings
+from layergen.resolved.resolution import Resolution
+from layergen.resolved.verification import Verification
+
+_CHECKS = (packages.check, settings.check, appends.check, network.check, production.check)
+
+
+def verify(target: Target, layer: Layer, resolution: Resolution, firmware: Resolution | None = None) -> Verification:
+    verification = Verification(target, layer, resolution, firmware)
+    # If the manifest went to the wrong recipe, every key would fail for that one reason.
+    if image.check(verification):
+        for check in _CHECKS:
+            check(verification)
+    return verification

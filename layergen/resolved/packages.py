@@ -1,0 +1,93 @@
+"""Whether the image installs the manifest's packages, from the manifest's recipes, and not those it excludes."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from layergen import notices
+from layergen.diagnostics import short
+from layergen.production import DEBUG_PACKAGES
+from layergen.render.packagegroups import group_name
+from layergen.resolved.chains import removal
+from layergen.resolved.verification import Verification
+
+_SSH_SERVERS = ("dropbear", "openssh-sshd")
+
+
+def check(verification: Verification) -> None:
+    _check_recipes(verification)
+    group = group_name(verification.target.full_name)
+    if group in verification.layer.installs and group not in verification.installed:
+        _report_missing_group(verification, group)
+    elif not verification.resolution.parsed:
+        verification.skip("the packages that other packages depend on", "BitBake's parse cache cannot be read")
+    else:
+        _check_installed(verification)
+        _check_excluded(verification)
+        _check_ssh_server(verification)
+        _report_unchecked(verification)
+
+
+def _check_recipes(verification: Verification) -> None:
+    layer = verification.layer
+    for name, paths in layer.recipes.items():
+        chosen = verification.resolution.recipes.get(name)
+        # A variant's recipes lie under another top directory.
+        if chosen and not any(chosen.path.parts[-2:] == Path(path).parts[-2:] for path in paths):
+            file = layer.files[paths[0]]
+            if not file.shared:
+                message = f"BitBake builds {name} from {short(chosen.path)}, and not from the manifest"
+                hint = "choose another name, or raise layer.priority"
+                verification.report(file.origin, notices.NO_EFFECT, message, hint)
+
+
+def _report_missing_group(verification: Verification, group: str) -> None:
+    image = verification.target.rootfs_image
+    if group in verification.rootfs.words("IMAGE_INSTALL"):
+        cause, hint = "its PACKAGE_INSTALL leaves IMAGE_INSTALL out", "set image.base to another image"
+    else:
+        cause, hint = f"its IMAGE_INSTALL lacks {group}", f"'bitbake -e {image}' shows which line removes it"
+    message = f"{image} installs none of the manifest's packages: {cause}"
+    verification.report(verification.layer.installs[group], notices.NOT_IN_IMAGE, message, hint)
+
+
+def _check_installed(verification: Verification) -> None:
+    installs, image = verification.layer.installs, verification.target.rootfs_image
+    for name, origin in installs.items():
+        if name in verification.rootfs.words("PACKAGE_EXCLUDE"):
+            message = f"PACKAGE_EXCLUDE has '{name}', so do_rootfs of {image} would fail"
+            hint = f"write: conf: {{remove: {{PACKAGE_EXCLUDE: {name}}}}}"
+            verification.report(origin, notices.NOT_IN_IMAGE, message, hint)
+        elif name not in verification.installed:
+            hint = "look for a bbappend or an RDEPENDS:remove that changes the manifest's packagegroup"
+            verification.report(origin, notices.NOT_IN_IMAGE, f"{image} does not install '{name}'", hint)
+    verification.count(len(installs), "package")
+
+
+def _check_excluded(verification: Verification) -> None:
+    image = verification.target.manifest.image
+    for name in image.exclude:
+        is_an_error_already = image.production and name in DEBUG_PACKAGES
+        if name in verification.installed and not is_an_error_already:
+            why, fix = removal(verification, name)
+            place = verification.target.at("image", "exclude", name)
+            verification.report(place, notices.IN_IMAGE, f"'{name}' is still installed: {why}", fix, "warning")
+
+
+def _check_ssh_server(verification: Verification) -> None:
+    target = verification.target
+    with_keys = [name for name, user in target.manifest.system.users.items() if user.ssh_keys]
+    if with_keys and verification.installed.keys().isdisjoint(_SSH_SERVERS):
+        message = f"'{with_keys[0]}' has ssh keys, but {target.rootfs_image} has no ssh server"
+        hint = "write: image: {features: [ssh-server-openssh]}"
+        place = target.at("system", "users", with_keys[0], "ssh_keys")
+        verification.report(place, notices.NO_EFFECT, message, hint, "warning")
+
+
+def _report_unchecked(verification: Verification) -> None:
+    resolution = verification.resolution
+    if modules := [name for name in verification.layer.installs if name.startswith("kernel-module-")]:
+        verification.skip(f"that the kernel has {', '.join(modules)}", "only its build tells")
+    unknown = [name for name in resolution.recipes if name not in resolution.parsed and name in verification.installed]
+    if unknown:
+        verification.skip(f"the dependencies of {', '.join(unknown)}", "BitBake's parse cache does not have them")

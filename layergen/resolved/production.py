@@ -1,0 +1,24 @@
+"""`image.production`, as far as the resolved image shows it."""
+
+from __future__ import annotations
+
+from layergen import notices
+from layergen.linter.production import debug_feature
+from layergen.production import DEBUG_FEATURES, DEBUG_PACKAGES
+from layergen.resolved.chains import removal
+from layergen.resolved.verification import Verification
+
+
+def check(verification: Verification) -> None:
+    target = verification.target
+    if not target.manifest.image.production:
+        return
+    place = target.at("image", "production")
+    for name in verification.rootfs.words("IMAGE_FEATURES"):
+        if name in DEBUG_FEATURES:
+            verification.findings.append(debug_feature(name, place))
+    for name in DEBUG_PACKAGES:
+        if name in verification.installed:
+            why, fix = removal(verification, name)
+            verification.report(place, notices.PRODUCTION_SERVER, f"the debug server {name} must not ship: {why}", fix)
+    verification.checked.append("debug features and servers")

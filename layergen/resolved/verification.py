@@ -1,0 +1,34 @@
+"""What the checks of a resolved build look at, and what they report."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from layergen.bitbake.environment import Environment
+from layergen.diagnostics import Tally
+from layergen.manifest.target import Target
+from layergen.render.layer import Layer
+from layergen.resolved.resolution import Need, Resolution, installed_packages
+
+
+@dataclass
+class Verification(Tally):
+    target: Target
+    layer: Layer
+    resolution: Resolution
+    firmware: Resolution | None = None
+    """The second build, where the boot firmware is built for another machine."""
+
+    @property
+    def image(self) -> Environment:
+        return self.resolution.environments[self.target.image]
+
+    @property
+    def rootfs(self) -> Environment:
+        """The variables of the recipe that installs the packages."""
+        return self.resolution.environments[self.target.rootfs_image]
+
+    @cached_property
+    def installed(self) -> dict[str, Need]:
+        return installed_packages(self.resolution, self.rootfs)

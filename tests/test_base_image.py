@@ -1,0 +1,93 @@
+"""Which image a manifest goes into."""
+
+import subprocess
+from pathlib import Path
+
+import pytest
+
+import layergen as api
+from tests.support import bitbake, projects
+from tests.support.cli import manifest, write, write_tree
+
+HEADER = "header: {version: 14}\n"
+ASKS = "layergen.yaml:1: error: cannot tell which image the project builds"
+
+
+def kas_project(files, local_conf='MACHINE ??= "acme"'):
+    subprocess.run(["git", "init", "-q"], check=True)
+    write_tree(".", files)
+    manifest(board="generic")
+    return projects.yocto(style="kas", machine=local_conf)
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"product.yml": f"{HEADER}machine: acme\ntarget: minimal-image"},
+        {"kas/product.yaml": f"{HEADER}target: [minimal-image]", "notes.yml": "target: other-image"},
+        {
+            "kas/base.yml": f"{HEADER}machine: acme\ntarget: minimal-image",
+            "kas/boards/b.yml": "header: {version: 14, includes: [kas/base.yml]}\nmachine: b\ntarget: b-image",
+            "kas/debug.yml": f"{HEADER}target: debug-image\nlocal_conf_header: {{debug: ''}}",
+        },
+    ],
+)
+def test_a_kas_project_has_the_image_of_its_kas_file(files):
+    assert api.load(project=kas_project(files)).images == ("minimal-image",)
+
+
+def test_several_kas_targets_need_a_choice(layergen):
+    build = kas_project({"a.yml": f"{HEADER}target: [one-image, two-image]"})
+    layergen("apply", build).expect(2, ASKS, "one-image (a.yml), two-image (a.yml)", "image: {base: one-image}")
+    manifest("image: {base: two-image}", board="generic")
+    layergen("apply", build).expect(0)
+
+
+def test_a_project_with_an_image_of_its_own_needs_a_choice(layergen):
+    manifest(board="generic")
+    build = projects.yocto()
+    write("meta-acme/conf/layer.conf", projects.layer_conf("acme", "scarthgap"))
+    write(build / "conf/bblayers.conf", f'BBLAYERS = "{Path.cwd()}/poky/meta {Path.cwd()}/meta-acme"\n')
+    write("meta-acme/recipes-core/images/acme-initramfs.bb")
+    layergen("apply", build).expect(0)
+    write("meta-acme/recipes-core/images/acme-image.bb")
+    layergen("apply", build).expect(2, ASKS, "its layers have acme-image")
+
+
+def test_a_project_that_has_built_only_another_image_needs_a_choice(layergen):
+    manifest(board="generic")
+    build = projects.yocto()
+    deploy = write(build / "tmp/deploy/images/qemux86-64/dated").parent
+    (deploy / "core-image-sato-qemux86-64.rootfs.manifest").symlink_to("dated")
+    layergen("apply", build).expect(2, ASKS, "it has built core-image-sato")
+    (deploy / "core-image-minimal-qemux86-64.manifest").symlink_to("dated")
+    layergen("apply", build).expect(0)
+
+
+TWO = "image: {base: [one-image, two-image], features: [splash]}\nsystem: {users: {op: {}}}\n"
+
+
+@pytest.mark.parametrize(("image", "is_added_to"), [("one-image", True), ("two-image", True), ("other-image", False)])
+def test_each_image_of_a_list_gets_the_manifest(layergen, image, is_added_to):
+    manifest(TWO, board="generic")
+    layergen("generate").expect(0)
+    data = bitbake.read(bitbake.new_data(PN=image), "meta-user/conf/layergen/demo.inc")
+    words = [word for name in ("INSTALL", "FEATURES", "CLASSES") for word in bitbake.words(data, f"IMAGE_{name}")]
+    assert words == ["packagegroup-demo", "splash", "layergen-demo-users"] * is_added_to
+
+
+def test_build_makes_each_image_and_the_other_commands_take_one(layergen, host):
+    host.install(host.bin, "bitbake")
+    manifest("image: {base: [one-image, two-image]}", board="generic")
+    write_tree("poky/meta/recipes-core/images", {"one-image.bb": "", "two-image.bb": ""})
+    build = projects.yocto()
+    layergen("build", build).expect(0, "one-image-m.rootfs.wic", "two-image-m.rootfs.wic")
+    assert host.calls[-1] == ["bitbake", "one-image", "two-image"]
+    layergen("report", build).expect(2, "choose one with --image: one-image, two-image")
+    layergen("report", build, "--image", "two-image").expect(0, "two-image-m.rootfs.wic")
+    layergen("build", build, "--image", "tow-image").expect(2, "did you mean 'two-image'?")
+
+
+def test_a_variants_image_replaces_the_bases():
+    manifest("image: {base: one-image}\nvariants: {big: {image: {base: two-image}}}", board="generic")
+    assert api.load().variants["big"].images == ("two-image",)
