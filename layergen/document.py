@@ -6,9 +6,10 @@ The model that receives a value decides what it means.
 
 from __future__ import annotations
 
+import dataclasses
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
@@ -29,6 +30,7 @@ from pydantic_core import CoreSchema, ErrorDetails, PydanticCustomError, core_sc
 
 from layergen import notices
 from layergen.diagnostics import BadInput, Finding, Location, count_of, counted, short, suggest
+from layergen.privacy import masked
 
 MAX_BYTES = 1 << 20
 MAX_DEPTH = 64
@@ -188,6 +190,10 @@ class Document:
     path: Path
     root: Node
     faults: tuple[Finding, ...] = ()
+    private: Mapping[Path, str] = dataclasses.field(default_factory=dict)
+    """Those of its files that are private, each with the reason."""
+    secrets: frozenset[str] = frozenset()
+    """The values of those files, which no message may repeat."""
 
     def at(self, *keys: Key) -> Location:
         """Where a value stands or, if it is absent, its closest parent."""
@@ -219,7 +225,7 @@ class Document:
         def order(finding: Finding) -> tuple[bool, Path, int]:
             return finding.location.path != self.path, finding.location.path, finding.location.line or 0
 
-        findings = sorted(dict.fromkeys(findings), key=order)
+        findings = sorted(dict.fromkeys(masked(findings, self.secrets)), key=order)
         return BadInput(f"{short(self.path)} has {counted(count_of('error', findings), 'error')}", findings=findings)
 
     def _finding(self, error: ErrorDetails) -> Finding:

@@ -17,6 +17,7 @@ from layergen.api.plans import Plan, run_jobs
 from layergen.api.reporter import SILENT, Reporter
 from layergen.catalog import Catalog
 from layergen.catalog.options import checked_option
+from layergen.changes.content import editable_bytes
 from layergen.changes.jobs import Job
 from layergen.changes.plan import Change, Wanted
 from layergen.changes.transaction import write_files
@@ -144,11 +145,11 @@ def pin(manifest: Path, catalog: Iterable[Path], *, update: bool, dry_run: bool)
             edits.append((("pypi", name), partial(with_entry, name=name, values=values)))
     for keys, edit in edits:
         path = document.at(*keys).path
-        try:
-            texts[path] = edit((texts.get(path) or path.read_bytes()).decode()).encode()
-        except UnicodeDecodeError:
-            raise BadInput(f"{short(path)} must be UTF-8 to be edited") from None
-    changes = [Change(path, path.read_bytes(), new, is_users=True) for path, new in texts.items()]
+        texts[path] = edit((texts.get(path) or editable_bytes(path) or b"").decode()).encode()
+    changes = [
+        Change(path, path.read_bytes(), new, is_users=True, is_private=path in document.private)
+        for path, new in texts.items()
+    ]
     if changes and not dry_run:
         write_files(changes)
     return found, changes

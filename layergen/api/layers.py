@@ -18,6 +18,7 @@ from layergen.diagnostics import BadInput, Finding, short
 from layergen.manifest.load import read_manifest
 from layergen.manifest.target import Target
 from layergen.manifest.values import valid_name
+from layergen.privacy import masked
 from layergen.project import Project
 from layergen.project.base import RECORDS
 from layergen.project.layer import DiskLayer
@@ -82,9 +83,9 @@ def apply_layer(
 ) -> Plan:
     project = require_project(target)
     jobs = applying(target, layer, project, Path(layer_dir) if layer_dir else None)
-    overridden = list(dict.fromkeys(clashes(target, layer, project)))
+    overridden = masked(dict.fromkeys(clashes(target, layer, project)), target.document.secrets)
     reporter.findings(overridden)
-    title, check = f"{short(project.root)} ({target})", git_commit.check_can_commit if commit else None
+    title, check = f"{short(project.root)} ({target})", git_commit.prepare_commit if commit else None
     done = run_jobs(jobs, reporter, write=write, force=force, title=title, before_writing=check)
     ignored = [finding for site in done.sites for finding in git_commit.ignored_files(site)]
     reporter.findings(ignored)

@@ -24,6 +24,7 @@ from layergen.linter.rendered import lint_rendered
 from layergen.linter.style import style_findings
 from layergen.manifest.load import catalog_paths, manifest_in, read_manifest
 from layergen.manifest.target import Choices, Target, resolve
+from layergen.privacy import without_private_lines
 from layergen.project import Project, enclosing_project, project_at
 from layergen.project.layer import DiskLayer
 from layergen.render import render
@@ -142,4 +143,4 @@ def _lint(subject: Target | Path, request: LintRequest, linter: Linter) -> Itera
         project = enclosing_project(manifest) or request.project
         yield from _lint(resolve(read_manifest(manifest), request.choices, project), request, linter)
     if not manifest or project_at(subject) or DiskLayer(subject).exists:
-        yield from linter.lint(subject)
+        yield from without_private_lines(linter.lint(subject))

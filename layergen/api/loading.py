@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from layergen.api.reporter import Reporter
+from layergen.changes.content import editable_bytes
 from layergen.diagnostics import BadInput, CheckFailed, Finding, count_of, counted, suggest
 from layergen.flows import FLOWS
 from layergen.linter.rendered import lint_rendered
@@ -35,7 +36,12 @@ def load(
 ) -> Target:
     """Read a manifest, and resolve it for a project, if one is given. The other arguments replace its keys."""
     choices = replace(choices_of(board, release, flow, variant, catalog), image=image)
-    target = resolve(read_manifest(Path(manifest)), choices, project_of(project))
+    opened = project_of(project)
+    if opened:
+        # In another encoding they would seem to be empty, and the error would be about something else.
+        for path in filter(os.path.isfile, map(opened.shared_file, opened.shared_names)):
+            editable_bytes(path)
+    target = resolve(read_manifest(Path(manifest)), choices, opened)
     _log.info("%s is for %s, and adds to %s", target.document.path, target, ", ".join(target.images))
     _log.info("the project is %s", target.project.root if target.project else "not named")
     _log.info("the catalog adds %s", ", ".join(map(str, target.catalog.paths)) or "nothing")

@@ -11,6 +11,7 @@ from layergen import __version__
 from layergen.api.reporter import Reporter
 from layergen.changes.jobs import Job
 from layergen.changes.plan import Change, SitePlan
+from layergen.changes.private import require_untracked
 from layergen.changes.transaction import execute, locked
 from layergen.diagnostics import CheckFailed, Finding, counted, short
 
@@ -83,6 +84,7 @@ def run_jobs(
             plan.require_no_conflicts()
             if before_writing:
                 before_writing(sites)
+            require_untracked(sites)
             for site in sites:
                 execute(site)
             plan.is_executed = True

@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from layergen import git, notices
 from layergen.changes.content import digest_on_disk
 from layergen.changes.editor import Edit
+from layergen.changes.git_files import has_only_blocks
 from layergen.changes.plan import SitePlan
+from layergen.changes.private import tracked_private_files
 from layergen.diagnostics import BadInput, Finding, Location, counted, short
 from layergen.project.record import Record
 
 
 def ignored_files(plan: SitePlan) -> Iterator[Finding]:
     """A project that git ignores as a whole, as build directories often are, is no news."""
-    needed = [*map(plan.site.path, (*plan.after.files, *plan.after.shared)), plan.record_path]
+    public = {*plan.after.files, *plan.after.shared}.difference(plan.after.private)
+    needed = [*map(plan.site.path, public), plan.record_path]
     ignored = git.ignored([*needed, plan.site.home / "probe"]) if plan.keeps_record else set()
     if ignored and plan.site.home / "probe" not in ignored:
         first, *others = sorted(ignored)
@@ -24,18 +28,24 @@ def ignored_files(plan: SitePlan) -> Iterator[Finding]:
         yield Finding(Location(first), "warning", notices.GIT_IGNORED, message, hint)
 
 
-def check_can_commit(plans: Sequence[SitePlan]) -> None:
+def prepare_commit(plans: Sequence[SitePlan]) -> None:
+    """Before anything is written. Private files leave the index now, in case the commit fails."""
     tops = {top for plan in plans if (top := git.work_tree_of(plan.record_path))}
     if not tops:
         raise BadInput(f"--commit: {short(plans[-1].site.root)} is in no git repository")
     for top in tops:
         git.check_can_commit(top)
+    git.untrack(tracked_private_files(plans))
 
 
 def commit(plans: Sequence[SitePlan], message: str) -> list[str]:
     whole: list[Path] = []
     partly: dict[Path, git.Rewrite] = {}
+    private: set[Path] = set()
     for plan in plans:
+        private.update(map(plan.site.path, plan.after.private))
+        private.update(move.destination for move in plan.restores if move.source.is_relative_to(plan.site.private))
+        whole += (path for path in git.tracked_below(plan.site.backups) if not os.path.lexists(path))
         # The record comes with all that it lists, even if an earlier run wrote that and did not commit.
         whole += map(plan.site.path, (*plan.after.files, *(key for key in plan.after.shared if _is_ours(plan, key))))
         whole += [plan.record_path, *map(plan.site.record_path, plan.peers_to_update)]
@@ -45,7 +55,12 @@ def commit(plans: Sequence[SitePlan], message: str) -> list[str]:
         whole += (file for move in plan.restores for file in (move.source, move.destination) if not file.is_dir())
         whole += (change.path for change in plan.changes if not change.is_users or change.old is None)
         partly |= {path: _rewrite(edit) for path, edit in plan.edits.items() if path not in whole}
-    return git.commit(whole, partly, message)
+        for git_file, rewrite in plan.git_files.items():
+            if not git_file.exists() or has_only_blocks(git_file.read_bytes()):
+                whole.append(git_file)
+            else:
+                partly[git_file] = rewrite
+    return git.commit(whole, partly, private, message)
 
 
 def _gone_since_last_commit(plan: SitePlan) -> list[Path]:

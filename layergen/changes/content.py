@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import difflib
 import hashlib
 import io
@@ -11,6 +12,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from layergen.bitbake.syntax import split_lines
+from layergen.diagnostics import BadInput, short
 from layergen.project.walk import Link
 
 Content = bytes | Path | Link
@@ -66,7 +68,19 @@ def is_script(content: Content) -> bool:
         return stream.read(2) == b"#!"
 
 
-def diff(label: str, old: Content | None, new: Content | None) -> Iterator[str]:
+def editable_bytes(path: Path) -> bytes | None:
+    """The content of a user's file that is about to be edited as text. None if there is no such file."""
+    if not os.path.lexists(path):
+        return None
+    if not os.path.isfile(path):
+        raise BadInput(f"{short(path)} is a dangling link, or not a regular file")
+    data = path.read_bytes()
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or _is_binary(data):
+        raise BadInput(f"{short(path)} is UTF-16, UTF-32 or binary", "save it as UTF-8; nothing was changed")
+    return data
+
+
+def diff(label: str, old: Content | None, new: Content | None, *, context: int = 3) -> Iterator[str]:
     """A unified diff, without line ends."""
     names = ("/dev/null" if old is None else f"a/{label}", "/dev/null" if new is None else f"b/{label}")
     sides = []
@@ -78,7 +92,7 @@ def diff(label: str, old: Content | None, new: Content | None) -> Iterator[str]:
         yield f"Binary files {names[0]} and {names[1]} differ"
         return
     before, after = (split_lines(side.decode(errors="replace").replace("\r\n", "\n")) for side in sides)
-    for line in difflib.unified_diff(before, after, *names):
+    for line in difflib.unified_diff(before, after, *names, n=context):
         yield line.rstrip("\r\n")
         if not line.endswith(("\n", "\r")):
             yield "\\ No newline at end of file"

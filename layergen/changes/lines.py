@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import itertools
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from layergen import notices
+from layergen.changes.content import editable_bytes
 from layergen.changes.editor import Edit, Edited, key_of
 from layergen.changes.plan import Change, SitePlan, Wanted
 from layergen.conf_files import MENU_FILES
-from layergen.diagnostics import BadInput, Finding, Location, short
+from layergen.diagnostics import Finding, Location
+from layergen.privacy import private_files
 from layergen.project.record import EditedFile, Record
 from layergen.render.layer import Line
 
@@ -30,9 +32,7 @@ class LinePlanner:
             return
         peers = {owner: peer.edits[name] for owner, peer in self.peers.items() if name in peer.edits}
         self._check_peers_agree(path, lines, peers)
-        if os.path.lexists(path) and not os.path.isfile(path):
-            raise BadInput(f"{short(path)} is a dangling link, or not a regular file")
-        old = path.read_bytes() if os.path.isfile(path) else None
+        old = editable_bytes(path)
         texts = {key: line.text for key, line in lines.items()}
         edit = Edit(
             name,
@@ -43,10 +43,18 @@ class LinePlanner:
         )
         self.plan.edits[path] = edit
         edited = edit.applied_to(old)
+        is_private = old is not None and bool(private_files([path]))
+        # In a BitBake file only our own lines change. In a Kconfig file ours replace the user's, passwords included.
+        hides_values = is_private and name in MENU_FILES
+        for claim in edited.state.lines.values():
+            claim.is_private = hides_values and any('"' in line for line in claim.before)
         if lines:
             self.plan.after.edits[name] = edited.state
         if edited.data != old:
-            self.plan.changes.append(Change(path, old, edited.data, is_users=True))
+            change = Change(path, old, edited.data, is_users=True, is_private=hides_values)
+            self.plan.changes.append(replace(change, shows="changed lines") if is_private else change)
+        if hides_values:
+            edited.overruled = [replace(lost, text=f"CONFIG_{lost.key}=***") for lost in edited.overruled]
         self._report_edit(path, lines, edited, is_missing=old is None and name in MENU_FILES)
 
     def _check_peers_agree(self, path: Path, lines: dict[str, Line], peers: dict[str, EditedFile]) -> None:

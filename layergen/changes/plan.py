@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 
 from layergen import notices
 from layergen.changes.content import Content, diff
@@ -41,17 +42,23 @@ class Change:
     is_users: bool = False
     makes_way: bool = False
     """A deletion that must come first, because a file is becoming a directory or the other way round."""
-    permissions: int = 0o777
-    """The most that it may allow. A copy is also never more open than its source."""
+    is_private: bool = False
+    """No diff shows its content, and a new file is readable by its owner only."""
+    shows: Literal["context", "changed lines", "nothing"] = "context"
+    """How much a diff may show of a file that has, or had, private parts."""
+    interim: bytes | None = None
+    """What the file holds from before all other changes until after them."""
 
     @property
     def mode(self) -> int:
-        """Of a new file, before the umask."""
+        """Of a new file, before the umask. A copy is never more open than its source."""
         of_source = self.new.stat().st_mode if isinstance(self.new, Path) else 0o777
-        return (0o777 if self.executable else 0o666) & (self.permissions & of_source | 0o700)
+        return (0o777 if self.executable else 0o666) & (0o700 if self.is_private else of_source | 0o700)
 
     def diff(self, label: str) -> Iterator[str]:
-        return diff(label, self.old, self.new)
+        if self.is_private or self.shows == "nothing":
+            return iter([f"{self.verb} {label} (content not shown)"])
+        return diff(label, self.old, self.new, context=3 if self.shows == "context" else 0)
 
     @property
     def verb(self) -> str:
@@ -77,6 +84,8 @@ class SitePlan:
     changes: list[Change] = field(default_factory=list)
     edits: dict[Path, Edit] = field(default_factory=dict)
     """Of the user's files, whether or not they change."""
+    git_files: dict[Path, Callable[[bytes], bytes]] = field(default_factory=dict)
+    """The layer's .gitignore and .gitattributes, each with the function that puts this manifest's lines in."""
     backups: list[Move] = field(default_factory=list)
     restores: list[Move] = field(default_factory=list)
     new_directories: list[Path] = field(default_factory=list)

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-import itertools
 import os
 from pathlib import Path
 
 from layergen import notices
 from layergen.bitbake.syntax import to_bytes
+from layergen.changes import private
 from layergen.changes.content import Content, digest, digest_on_disk, digests, is_script, on_disk
+from layergen.changes.git_files import plan_git_files
 from layergen.changes.lines import LinePlanner
 from layergen.changes.plan import Change, Move, SitePlan, Wanted
+from layergen.changes.private import files_at
 from layergen.conf_files import MENU_FILES
 from layergen.diagnostics import BadInput, counted, short
 from layergen.project.layer import DiskLayer, recipe_name
@@ -33,7 +35,7 @@ def _content(file: File) -> Content:
 
 
 def _writing(path: Path, old: Content | None, file: File) -> Change:
-    return Change(path, old, _content(file), file.executable, permissions=file.permissions)
+    return Change(path, old, _content(file), file.executable, is_private=file.is_private)
 
 
 def _is_intact(path: Path, file: File, known: list[str], new: list[str]) -> bool:
@@ -45,12 +47,6 @@ def _is_intact(path: Path, file: File, known: list[str], new: list[str]) -> bool
         return False
     # Line ends count in a script, and when it is the input whose line ends changed.
     return not (known != new or is_script(_content(file))) or digests(path) == new
-
-
-def _files_at(path: Path) -> list[Path]:
-    """The path itself or, of a directory, all below it that is not a directory."""
-    below = () if path.is_symlink() else path.rglob("*")
-    return [entry for entry in (path, *below) if entry.is_symlink() or not entry.is_dir()]
 
 
 class _Planner:
@@ -86,6 +82,8 @@ class _Planner:
         self._release_files()
         self._plan_directories()
         self._restore_displaced()
+        private.plan_private_files(self.plan, wanted, self.peers.values(), force=force)
+        plan_git_files(self.plan, wanted)
         if not recorded and not wanted.is_nothing:
             self._introduce()
 
@@ -144,28 +142,29 @@ class _Planner:
             owner = self.owners[key]
             self.plan.refuse(path, f"this file belongs to the manifest '{owner}'", self._if_renamed(owner))
             return
-        if present == new[0] and not known and not self.force:
+        if present == new[0] and not known and not self.force and not file.is_private:
             self.unrecorded.append(path)
             return
         self.after.files[key] = new
+        if file.is_private:
+            self.after.private.append(key)
         if present is None or (not present and self._make_way(path)):
             self._create(path, file)
             return
         if present == new[0] and known:
-            if _is_intact(path, file, known, new):
+            if _is_intact(path, file, known, new) and (file.is_private or key not in self.own.private):
                 return
         elif not known:
             self._in_the_way(path, "layergen does not own this file", f"move it away, or use {_FORCE}", foreign=True)
         elif present not in known:
             hint = f"move the edit into the manifest, or use {_FORCE}"
-            self._in_the_way(
-                path, "this file was edited by hand", hint, Change(path, content, on_disk(path)) if present else None
-            )
+            edit = Change(path, content, on_disk(path), is_private=file.is_private or key in self.own.private)
+            self._in_the_way(path, "this file was edited by hand", hint, edit if present else None)
         self.plan.changes.append(_writing(path, on_disk(path) if present else None, file))
 
     def _make_way(self, path: Path) -> bool:
         """Delete a file or directory that is in the way, if it holds nothing but layergen's own."""
-        files = _files_at(path)
+        files = files_at(path)
         ours = (digest_on_disk(file) in self.own.files.get(self.site.key(file), ()) for file in files)
         if not all(ours) or (path not in files and self.site.key(path) not in self.own.folders):
             return False
@@ -265,6 +264,7 @@ class _Planner:
                 continue
             if self._is_left(key):
                 (self.after.files if key in self.own.files else self.after.shared)[key] = known
+                self.after.private += [key] if key in self.own.private else []
             if self._stays(key) or (path.name == "layer.conf" and path.parent.parent in self.users_layers):
                 continue
             present = None if path in self.needed_directories else digest_on_disk(path)
@@ -314,7 +314,7 @@ class _Planner:
             ):
                 continue
             del self.after.displaced[key]
-            emptied = path in self.plan.stale_directories and vacated.issuperset(_files_at(path))
+            emptied = path in self.plan.stale_directories and vacated.issuperset(files_at(path))
             free = not os.path.lexists(path) or path in vacated or emptied
             if free and os.path.lexists(backup):
                 self.plan.restores.append(Move(backup, path))
@@ -332,7 +332,7 @@ class _Planner:
         if path in self.set_aside:
             return
         self.set_aside.add(path)
-        if not self.site.holds(path) or any(map(self._is_input, _files_at(path))):
+        if not self.site.holds(path) or any(map(self._is_input, files_at(path))):
             self.plan.refuse(
                 path, message, "it is an input of the manifest, or lies outside the project: move it yourself"
             )
@@ -340,10 +340,7 @@ class _Planner:
         if not self.force:
             self.plan.refuse(path, message, hint, change)
             return
-        # The suffix keeps any BBFILES pattern from finding the copy.
-        inside = f"{path.relative_to(self.site.root)}.orig"
-        backups = (self.site.backups / str(number) / inside for number in itertools.count(1))
-        backup = next(itertools.filterfalse(os.path.lexists, backups))
+        backup = private.backup_path(self.plan, path, is_private=private.needs_private_backup(self.plan, path))
         self.plan.backups.append(Move(path, backup))
         key = self.site.key(path)
         if foreign or self._is_restored(key):

@@ -7,8 +7,10 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from layergen.bitbake.syntax import read_text, split_lines, to_bytes
+from layergen.changes.content import editable_bytes
 from layergen.changes.plan import Change
 from layergen.diagnostics import Finding, Repair
+from layergen.privacy import private_files
 from layergen.project.base import RECIPES
 
 _MOVES_LINES = "package-arch-order"
@@ -25,12 +27,15 @@ def repairs(findings: Iterable[Finding], roots: Sequence[Path]) -> tuple[list[Ch
             by_path.setdefault(finding.location.path, []).append(finding.repair)
     changes: dict[Path, Change] = {}
     foreign = [path for path in by_path if not any(_belongs_to(root.resolve(), path.resolve()) for root in roots)]
+    private = private_files(by_path)
     # A file with several names is changed once, as the findings under its own name say.
     for path in sorted(by_path.keys() - set(foreign), key=lambda path: (path.is_symlink(), path)):
-        lines = split_lines(read_text(path))
+        old, lines = editable_bytes(path), split_lines(read_text(path))
         for repair in by_path[path]:
             repair(lines)
-        changes.setdefault(path.resolve(), Change(path, path.read_bytes(), to_bytes("".join(lines)), is_users=True))
+        new = to_bytes("".join(lines))
+        if new != old:
+            changes.setdefault(path.resolve(), Change(path, old, new, is_users=True, is_private=path in private))
     return list(changes.values()), foreign
 
 

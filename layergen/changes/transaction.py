@@ -13,11 +13,15 @@ import hashlib
 import os
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from layergen.changes.content import Content, opened
 from layergen.changes.plan import Change, Move, SitePlan
 from layergen.diagnostics import BadInput, short
+from layergen.privacy import PRIVATE_MODE
+from layergen.project.record import Record
+from layergen.project.site import Site
 from layergen.project.walk import Link
 
 
@@ -51,29 +55,57 @@ def execute(plan: SitePlan) -> None:
             "nothing of yours is lost; remove the cause and run the command again",
         ) from error
     finally:
-        _prune(plan.site.records)
+        _prune(plan.site)
     if not plan.keeps_record:
         _remove_if_empty(plan.stale_directories)
 
 
 def _change_site(plan: SitePlan) -> None:
-    _write_whole(plan.record_path, plan.before.on_the_way_to(plan.after).to_bytes(plan.site))
-    for name, peer in plan.peers_to_update.items():
-        _write_whole(plan.site.record_path(name), peer.to_bytes(plan.site))
+    site = plan.site
+    _write_record(site, plan.before.on_the_way_to(plan.after))
+    for peer in plan.peers_to_update.values():
+        _write_record(site, peer)
+    # Git ignores a private file from before it is written until after it is deleted.
+    framing = [change for change in plan.changes if change.interim is not None]
+    write_files([replace(change, new=change.interim) for change in framing if change.interim != change.old])
     for move in plan.backups:
+        if move.destination.is_relative_to(site.private):
+            _make_private_directory(site)
         _move(move)
-    _delete(plan, (change for change in plan.changes if change.makes_way))
-    # The user's files never point at a file that is not there: it comes first, and goes last.
-    write_files(sorted((change for change in plan.changes if change.new is not None), key=lambda c: c.is_users))
-    _delete(plan, (change for change in plan.changes if change.new is None and not change.makes_way))
+    _carry_out(plan, [change for change in plan.changes if change.interim is None])
+    _carry_out(plan, [replace(change, old=change.interim) for change in framing if change.interim != change.new])
     for directory in plan.new_directories:
         os.makedirs(directory, exist_ok=True)
     for move in plan.restores:
         _move(move)
     if plan.keeps_record:
-        _write_whole(plan.record_path, plan.after.to_bytes(plan.site))
+        _write_record(site, plan.after)
     else:
+        site.private_record_path(plan.after.name).unlink(missing_ok=True)
         os.unlink(plan.record_path)
+
+
+def _carry_out(plan: SitePlan, changes: Sequence[Change]) -> None:
+    _delete(plan, (change for change in changes if change.makes_way))
+    # The user's files never point at a file that is not there: it comes first, and goes last.
+    write_files(sorted((change for change in changes if change.new is not None), key=lambda c: c.is_users))
+    _delete(plan, (change for change in changes if change.new is None and not change.makes_way))
+
+
+def _write_record(site: Site, record: Record) -> None:
+    public, private = record.to_bytes(site)
+    if private:
+        _make_private_directory(site)
+        _write_whole(site.private_record_path(record.name), private, PRIVATE_MODE)
+    _write_whole(site.record_path(record.name), public)
+    if not private and os.path.lexists(site.private_record_path(record.name)):
+        os.unlink(site.private_record_path(record.name))
+
+
+def _make_private_directory(site: Site) -> None:
+    os.makedirs(site.private, 0o700, exist_ok=True)
+    if not (site.private / ".gitignore").is_file():
+        _write_whole(site.private / ".gitignore", b"*\n")
 
 
 def _check_writable(changes: Iterable[Change]) -> None:
@@ -118,8 +150,9 @@ def _beside(path: Path) -> Path:
 def _stage(change: Change) -> None:
     assert change.new is not None
     destination = _destination(change)
-    _write_beside(destination, change.new, change.mode, durable=change.is_users)
-    if change.is_users and change.old is not None:
+    keeps_mode = change.is_users and change.old is not None
+    _write_beside(destination, change.new, PRIVATE_MODE if keeps_mode else change.mode, durable=change.is_users)
+    if keeps_mode:
         status = destination.stat()
         with contextlib.suppress(PermissionError):
             os.chown(_beside(destination), status.st_uid, status.st_gid)
@@ -144,8 +177,8 @@ def _write_beside(path: Path, content: Content, mode: int, *, durable: bool) -> 
         raise OSError(error.errno, error.strerror, error.filename or path) from error
 
 
-def _write_whole(path: Path, data: bytes) -> None:
-    _write_beside(path, data, 0o666, durable=True)
+def _write_whole(path: Path, data: bytes, mode: int = 0o666) -> None:
+    _write_beside(path, data, mode, durable=True)
     os.replace(_beside(path), path)
 
 
@@ -157,22 +190,23 @@ def _move(move: Move) -> None:
 def _sweep(plan: SitePlan) -> None:
     """Clear away what a killed run had staged."""
     site, record = plan.site, plan.before
-    staged = list(site.records.glob(".layergen-*.tmp"))
+    staged = [*site.records.glob(".layergen-*.tmp"), *site.private.glob(".layergen-*.tmp")]
     if not record.complete:
         staged += (_beside(site.path(key)) for key in (*record.files, *record.shared))
         staged += (_beside(site.shared_files[name].resolve()) for name in record.edits)
+        staged += map(_beside, plan.git_files)
     for path in filter(os.path.lexists, staged):
         os.unlink(path)
 
 
-def _prune(records: Path) -> None:
+def _prune(site: Site) -> None:
     """Remove the records' directory and those of backups, if they are empty. A backup itself may be a directory."""
-    directories = [Path(parent) for parent, _, _ in os.walk(records, topdown=False)]
-    _remove_if_empty(
-        directory
-        for directory in directories
-        if not any(part.endswith(".orig") for part in directory.relative_to(records).parts)
-    )
+    for parent, _, _ in os.walk(site.records, topdown=False):
+        directory = Path(parent)
+        if directory == site.private and os.listdir(directory) == [".gitignore"]:
+            os.unlink(directory / ".gitignore")
+        if not any(part.endswith(".orig") for part in directory.relative_to(site.records).parts):
+            _remove_if_empty([directory])
 
 
 def _remove_if_empty(directories: Iterable[Path]) -> None:

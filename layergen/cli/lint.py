@@ -100,9 +100,12 @@ def _print_report(findings: Sequence[Finding], style: str, *, may_fix: bool) -> 
 
 def _print_with_sources(findings: Sequence[Finding]) -> None:
     from layergen.bitbake.syntax import read_text, split_lines
+    from layergen.privacy import private_files
 
     lines_of = lru_cache(maxsize=1)(lambda path: split_lines(read_text(path)))
+    paths = {finding.location.path for finding in findings if finding.location.path.is_file()}
+    shown = paths.difference(private_files(paths, Path.cwd()))
     for finding in findings:
-        line = finding.location.line if finding.severity != "note" and finding.location.path.is_file() else None
+        line = finding.location.line if finding.severity != "note" and finding.location.path in shown else None
         source = "".join(lines_of(finding.location.path)[line - 1 : line]).strip()[:200] if line else ""
         print_finding(finding, err=False, source_line=source)

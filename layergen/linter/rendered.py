@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import os
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
+from layergen import notices
 from layergen.bitbake.syntax import read_text, to_bytes
+from layergen.conf_files import PLACES
 from layergen.diagnostics import BadInput, Finding
 from layergen.linter.engine import check, in_order, lint_file, metadata_below, names_of
 from layergen.linter.production import check_production
@@ -17,6 +20,7 @@ from layergen.linter.rules.layers import under_missing_layers
 from layergen.linter.target_names import check_target_names
 from layergen.linter.waivers import unwaived
 from layergen.manifest.target import Target
+from layergen.privacy import masked, without_private_lines
 from layergen.project.layer import DiskLayer
 from layergen.project.walk import Link
 from layergen.render import reject_faulty
@@ -34,10 +38,10 @@ def lint_rendered(
     # The user's own layer.conf stays, and decides whether BitBake finds our recipes.
     if present and present.exists and not read_text(present.conf).startswith(SCAFFOLD_MARK):
         files["conf/layer.conf"] = File(present.conf, target.at("layer"))
-    with tempfile.TemporaryDirectory(prefix="layergen-") as scratch:
+    with tempfile.TemporaryDirectory(prefix="layergen-") as scratch, ExitStack() as unnamed_files:
         staged = DiskLayer(Path(scratch, target.layer_name).resolve())
         for name, file in files.items():
-            _stage(staged.root / name, file)
+            _stage(staged.root / name, file, unnamed_files)
         for name in layer.directories:
             (staged.root / name).mkdir(parents=True, exist_ok=True)
         further = [each for each, _ in further_layers(target) if each.exists]
@@ -53,9 +57,18 @@ def lint_rendered(
         findings += check_production(goal, layer.variants.get(goal.variant, layer))
     by_path = {staged.root / name: file for name, file in files.items()}
     traced = (_traced(finding, by_path) for finding in findings)
-    findings = in_order(unwaived([*layer.findings, *_of_models(target, layer), *traced]))
+    found = unwaived([*layer.findings, *_of_models(target, layer), *_of_private_lines(target, layer), *traced])
+    findings = in_order(masked(without_private_lines(found, target.manifest_files), target.document.secrets))
     reject_faulty(target, layer, findings)
     return findings
+
+
+def _of_private_lines(target: Target, layer: Layer) -> Iterator[Finding]:
+    for line in layer.lines:
+        if line.is_private and target.project:
+            message = f"this private value would go into {PLACES[line.file]} and the record, where git takes it"
+            hint = "if it is no secret, move it to a manifest that is not private; a password goes under system.users"
+            yield Finding(line.origin, "error", notices.PRIVATE_INPUT, message, hint)
 
 
 def _of_models(target: Target, layer: Layer) -> list[Finding]:
@@ -73,7 +86,7 @@ def refusing_stand_ins(findings: Sequence[Finding]) -> list[Finding]:
     return [replace(finding, severity="error") if finding.rule == "stand-in" else finding for finding in findings]
 
 
-def _stage(path: Path, file: File) -> None:
+def _stage(path: Path, file: File, unnamed_files: ExitStack) -> None:
     if os.path.realpath(path.parent) != str(path.parent):
         raise BadInput(f"{file.origin} puts {path.name} below what another input has as a link", "rename one of them")
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -81,6 +94,12 @@ def _stage(path: Path, file: File) -> None:
         path.symlink_to(file.content)
     elif isinstance(file.content, Link):
         path.symlink_to(file.content.target)
+    elif file.is_private:
+        # A file without a name is gone with this process, even if that is killed.
+        unnamed = unnamed_files.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        unnamed.write(to_bytes(file.content))
+        unnamed.flush()
+        path.symlink_to(f"/proc/self/fd/{unnamed.fileno()}")
     else:
         path.write_bytes(to_bytes(file.content))
 

@@ -10,6 +10,7 @@ from layergen import __version__, notices
 from layergen.diagnostics import BadInput, Finding, short
 from layergen.document import Document, read_document
 from layergen.manifest.include import with_includes
+from layergen.manifest.private import with_privacy
 from layergen.manifest.sections import FORMAT
 
 FREE_PREFIX = "x-"
@@ -33,7 +34,7 @@ def read_manifest(path: Path) -> Document:
     if not path.exists():
         raise BadInput(f"the manifest {short(path)} does not exist", "'layergen init --board BOARD' writes one")
     document = _read_file(Path(os.path.abspath(path)), is_included=False)
-    return with_includes(document, _read_file) if document.root.child("include") else document
+    return with_privacy(with_includes(document, _read_file) if document.root.child("include") else document)
 
 
 def _read_file(path: Path, is_included: bool = True) -> Document:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
@@ -15,6 +16,8 @@ from layergen.project.base import Project
 from layergen.project.site import Site
 
 FORMAT = 1
+UNDISCLOSED = "private"
+"""Stands for the digest of a private file, from which a short secret could be guessed."""
 
 Digests = Annotated[list[str], Field(min_length=1)]
 
@@ -24,6 +27,17 @@ class LineClaim(BaseModel):
 
     written: Annotated[list[str], Field(min_length=1)]
     before: list[str]
+    is_private: bool = Field(default=False, exclude=True)
+    """Whether `before` is stored in the private part."""
+
+
+class PrivatePart(BaseModel):
+    """What the record itself leaves out. It is never committed, so a clone does not have it."""
+
+    model_config = ConfigDict(extra="forbid", defer_build=True)
+
+    files: dict[str, Digests] = {}
+    before: dict[str, list[str]] = {}
 
 
 class EditedFile(BaseModel):
@@ -49,9 +63,36 @@ class Record(BaseModel):
     linked: dict[str, dict[str, EditedFile]] = {}
     """On disk, the edits of the projects that link to the layer. In memory, those of all projects but this one."""
 
-    def to_bytes(self, site: Site) -> bytes:
-        stored = self._exchanged(site.linked_project, "") if site.linked_project else self
-        return (json.dumps(stored.model_dump(exclude=None if stored.linked else {"linked"}), indent=2) + "\n").encode()
+    private: list[str] = Field(default=[], exclude=True)
+    """The files whose digests are stored in the private part."""
+
+    def to_bytes(self, site: Site) -> tuple[bytes, bytes | None]:
+        """The record, and its private part if it has one."""
+        stored = (self._exchanged(site.linked_project, "") if site.linked_project else self).model_copy(deep=True)
+        part = PrivatePart()
+        for key in stored.private:
+            if stored.files[key] != [UNDISCLOSED]:
+                part.files[key], stored.files[key] = stored.files[key], [UNDISCLOSED]
+        for key, claim in stored._line_claims():
+            if claim.is_private:
+                part.before[key], claim.before = claim.before, []
+        public = json.dumps(stored.model_dump(exclude=None if stored.linked else {"linked"}), indent=2) + "\n"
+        return public.encode(), (part.model_dump_json(indent=2) + "\n").encode() if part.files or part.before else None
+
+    def add_private_part(self, part: PrivatePart) -> None:
+        # A pull may take a file out of the record, but leaves its ignored copy, which still has to be deleted.
+        self.files = {key: [UNDISCLOSED] for key in part.files} | self.files
+        self.private = sorted(key for key, digests in self.files.items() if digests == [UNDISCLOSED])
+        self.files.update((key, part.files[key]) for key in self.private if key in part.files)
+        for key, claim in self._line_claims():
+            if key in part.before and not claim.before:
+                claim.before, claim.is_private = part.before[key], True
+
+    def _line_claims(self) -> Iterator[tuple[str, LineClaim]]:
+        for project, edits in [(".", self.edits), *self.linked.items()]:
+            for name, edited in edits.items():
+                for key, claim in edited.lines.items():
+                    yield f"{project}:{name}:{key}", claim
 
     def seen_from(self, site: Site) -> Record:
         if not (project := site.linked_project):
@@ -74,7 +115,8 @@ class Record(BaseModel):
     def claims(self) -> object:
         """What it says of this manifest, without what it merely notes of the others and of layergen's version."""
         lines = {name: edited.lines for name, edited in self.edits.items()}
-        return self.complete, self.files, {key: digests[0] for key, digests in self.shared.items()}, lines
+        shared = {key: digests[0] for key, digests in self.shared.items()}
+        return self.complete, self.files, set(self.private), shared, lines
 
     def on_the_way_to(self, final: Record) -> Record:
         """What to keep on disk while the site may be in either state, or anywhere between."""
@@ -82,6 +124,7 @@ class Record(BaseModel):
         for claims, new in ((both.files, final.files), (both.shared, final.shared)):
             claims.update({key: _union(claims.get(key, []), digests) for key, digests in new.items()})
         both.folders = _union(both.folders, final.folders)
+        both.private = _union(both.private, final.private)
         both.displaced |= final.displaced
         for name, edited in final.edits.items():
             old = both.edits.setdefault(name, EditedFile())
@@ -89,7 +132,7 @@ class Record(BaseModel):
             old.unterminated = edited.unterminated or old.unterminated
             for key, claim in edited.lines.items():
                 earlier = old.lines[key].written if key in old.lines else []
-                old.lines[key] = LineClaim(written=_union(earlier, claim.written), before=claim.before)
+                old.lines[key] = claim.model_copy(update={"written": _union(earlier, claim.written)})
         return both
 
 
@@ -148,11 +191,12 @@ def _read(path: Path, site: Site) -> Record:
         raise refusal(f"is damaged: {'.'.join(map(str, first['loc']))}: {first['msg']}") from None
     if record.name != path.stem:
         raise refusal(f"belongs to '{record.name}'", f"rename it to {record.name}.json")
+    record.add_private_part(_read_private_part(site.private_record_path(record.name)))
     for key in (*record.files, *record.shared, *record.folders, *record.displaced, *record.displaced.values()):
         if "\0" in key or Path(key).is_absolute() or not site.holds(_first_recorded(site, key, record)):
             raise refusal(f"names a path outside {short(site.root)}: {key!r}")
     for backup in record.displaced.values():
-        if not site.path(backup).is_relative_to(site.backups):
+        if {site.backups, site.private_backups}.isdisjoint(site.path(backup).parents):
             raise refusal(f"names a backup outside {short(site.backups)}: {backup!r}")
     for name in (*record.edits, *(name for edits in record.linked.values() for name in edits)):
         if not site.shared_files:
@@ -160,3 +204,12 @@ def _read(path: Path, site: Site) -> Record:
         if name not in site.shared_files:
             raise refusal(f"names a file that layergen does not edit: {name!r}")
     return record
+
+
+def _read_private_part(path: Path) -> PrivatePart:
+    try:
+        return PrivatePart.model_validate_json(path.read_bytes())
+    except (FileNotFoundError, PermissionError):
+        return PrivatePart()
+    except ValidationError:
+        raise BadInput(f"{short(path)} is damaged", "delete it; nothing was changed") from None

@@ -51,6 +51,18 @@ class Site:
     def backups(self) -> Path:
         return self.records / "backup"
 
+    @property
+    def private(self) -> Path:
+        """Only its owner may enter it, and git ignores it."""
+        return self.records / "private"
+
+    @property
+    def private_backups(self) -> Path:
+        return self.private / "backup"
+
+    def private_record_path(self, name: str) -> Path:
+        return self.private / f"{name}.json"
+
     def record_path(self, name: str) -> Path:
         return self.records / f"{name}.json"
 

@@ -41,6 +41,7 @@ from layergen.render import (
     wic,
 )
 from layergen.render.layer import Layer
+from layergen.render.private import mark_private
 from layergen.render.requirements import package_of
 
 # Later ones build on what earlier ones added.
@@ -91,12 +92,18 @@ def _contents_for_image(target: Target) -> Layer:
     return layer
 
 
-def render(target: Target) -> Layer:
-    """It goes on past the manifest's errors, so that all can be told at once. `reject_faulty` stops at them."""
+def _whole(target: Target) -> Layer:
     layer = _contents(target)
     layer.variants = {name: _contents(variant) for name, variant in target.variants.items()}
     for section in _FRAME:
         section.render(target, layer)
+    return layer
+
+
+def render(target: Target) -> Layer:
+    """It goes on past the manifest's errors, so that all can be told at once. `reject_faulty` stops at them."""
+    layer = _whole(target)
+    mark_private(target, layer, _whole)
     _reject_shadowing(target, layer)
     if not (target.project and target.project.has_all_layers):
         _reject_core_names(target, layer)

@@ -57,7 +57,7 @@ def _read(path: Path, origin: Location, layer: Layer) -> str | None:
 def _copy(path: Path, text: str | None, origin: Location) -> File:
     if text is None or text == read_text(path):
         return File(path, origin)
-    return File(text, origin, permissions=path.stat().st_mode)
+    return File(text, origin, made_from=path)
 
 
 def text_file(path: Path, origin: Location, layer: Layer, fault: Callable[[str], str] | None = None) -> File:
@@ -123,13 +123,13 @@ def read_directory(root: Path, origin: Location, layer: Layer, skip: Callable[[P
     for path in listing.files:
         check_downloaded(path, origin, layer)
     if listing.left_out:
-        names = _named(map(listing.name, sorted(listing.left_out, key=lambda path: path.suffix == ".o")))
+        names = listed_names(map(listing.name, sorted(listing.left_out, key=lambda path: path.suffix == ".o")))
         message = f"left out of {short(root)}, as build output or editor settings: {names}"
         layer.findings.append(Finding(origin, "note", notices.LEFT_OUT, message, "if one is a source, rename it"))
     return listing
 
 
-def _named(names: Iterable[str]) -> str:
+def listed_names(names: Iterable[str]) -> str:
     every = list(names)
     more = len(every) - _MAX_NAMED
     return ", ".join(every[:_MAX_NAMED]) + (f" and {more} more" if more > 0 else "")

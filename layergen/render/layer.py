@@ -30,8 +30,14 @@ class File:
     """For a bbappend: whether the key also works in an image that does not build the recipe."""
     shared: bool = False
     """Written only when absent, since other manifests or the user may supply it as well."""
-    permissions: int = 0o777
-    """The most that it may allow, if it is a text made from a file of the user's."""
+    made_from: Path | None = None
+    """The user's file whose content a text holds."""
+    is_private: bool = False
+    """Whether it comes from a private file. It is worked out once the layer is complete."""
+
+    @property
+    def source(self) -> Path | None:
+        return self.content if isinstance(self.content, Path) else self.made_from
 
     @cached_property
     def _lines(self) -> list[str]:
@@ -54,6 +60,8 @@ class Line:
     origin: Location
     extends: bool = False
     """Its quoted value goes after the user's own, not in its place."""
+    is_private: bool = False
+    """Whether it holds a value from a private manifest."""
 
 
 @dataclass(frozen=True)
@@ -101,6 +109,8 @@ class PromisedDirectory:
     """Empty if the directory keeps the one that it has."""
     group: str = ""
     """Empty for the owner's login group or, without an owner, for the group that it has."""
+    package: str = ""
+    """The package that gives it its mode. Empty if the image's class does."""
 
 
 @dataclass

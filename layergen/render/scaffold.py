@@ -16,6 +16,9 @@ SCAFFOLD_MARK = "# Written by layergen."
 def render(target: Target, layer: Layer) -> None:
     depends = list(dict.fromkeys(["core", *layer.depends, *target.manifest.layer.depends]))
     destinations = {line.file: PLACES[line.file] for line in layer.lines}
+    # Other manifests share these files, so they cannot be private.
+    hidden = {key: "" for key in ("description", "maintainer") if target.at(key).path in target.document.private}
+    target = replace(target, manifest=target.manifest.model_copy(update=hidden))
     for path in ("conf/layer.conf", "README.md", "SECURITY.md"):
         if path not in layer.files:
             text = fill(path, target, mark=SCAFFOLD_MARK, depends=depends, destinations=destinations)
@@ -26,6 +29,7 @@ def stand_alone(layer: Layer, target: Target) -> Layer:
     """Lines for the user's files lie beside the fragment. Whole files would overwrite a BSP's own."""
     files = dict(layer.files)
     for name in dict.fromkeys(line.file for line in layer.lines):
-        text = "".join(f"{line.text}\n" for line in layer.lines if line.file == name)
-        files[f"{FRAGMENTS}{target.name}.{name}.lines"] = File(text, target.at("name"))
+        lines = [line for line in layer.lines if line.file == name]
+        text, is_private = "".join(f"{line.text}\n" for line in lines), any(line.is_private for line in lines)
+        files[f"{FRAGMENTS}{target.name}.{name}.lines"] = File(text, target.at("name"), is_private=is_private)
     return replace(layer, files=files, lines=[])

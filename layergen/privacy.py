@@ -1,0 +1,129 @@
+"""Which of the user's files are private, and how their content is kept out of messages."""
+
+from __future__ import annotations
+
+import os
+import re
+import stat
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+
+from layergen import git, production
+from layergen.diagnostics import Finding, short
+from layergen.elf import MAGIC
+
+PRIVATE_MODE = 0o600
+_MIN_SECRET_LENGTH = 4
+_WORD = re.compile(r"""[^\s"',;=]+""")
+# Names of variables, packages and features look like this, and so does the text of a message.
+_PLAIN_WORD = re.compile(r"[-a-z_:.()\[\]{}]*|[-A-Z_${}]*(?::[-a-z_:]*)?")
+
+
+def is_restricted(mode: int) -> bool:
+    """Whether other users may not read a file or a directory with this mode."""
+    return not mode & stat.S_IROTH
+
+
+def is_default_mode(mode: int) -> bool:
+    """Whether the umask gives this mode to every new file, so that it says nothing about this one."""
+    umask = os.umask(0o077)
+    os.umask(umask)
+    return mode & 0o044 == ~umask & 0o044
+
+
+def holds_private_key(path: Path) -> bool:
+    """A compiled program does not count: TLS libraries have keys for their self-tests."""
+    status = path.stat()
+    return _holds_private_key(path.resolve(), status.st_ctime_ns, status.st_size)
+
+
+@lru_cache(maxsize=4096)
+def _holds_private_key(path: Path, _changed: int, _size: int) -> bool:
+    with path.open("rb") as stream:
+        return not stream.peek().startswith(MAGIC) and production.holds_private_key(path.name, stream)
+
+
+def private_files(paths: Iterable[Path], base: Path | None = None) -> dict[Path, str]:
+    """The private ones among these paths, each with the reason.
+
+    With `base`, a restricted directory also makes its files private, unless it holds `base` or is the user's home.
+    """
+    real = {path: Path(os.path.realpath(path)) for path in paths}
+    # git knows a link by its own name, and may ignore either the link or what it points to.
+    named = {path: Path(os.path.realpath(path.parent), path.name) for path in real}
+    ignored = git.ignored({*named.values(), *real.values()}, if_unknown=True)
+    attributes = git.attributes(set(real.values()))
+    restrictions = _restrictions(real.values(), base)
+    reasons = {}
+    for path, target in real.items():
+        # A filter other than LFS is how git-crypt and its like keep plain text out of commits.
+        filters = [word for word in attributes.get(target, ()) if word.startswith("filter=") and word != "filter=lfs"]
+        if target in ignored and target not in attributes:
+            reasons[path] = "'git check-ignore' fails in its repository, so it may be ignored"
+        elif named[path] in ignored or target in ignored:
+            reasons[path] = "git ignores it"
+        elif target in restrictions:
+            reasons[path] = restrictions[target]
+        elif filters:
+            reasons[path] = f"git stores it through {filters[0]}"
+        elif os.path.isfile(target) and os.access(target, os.R_OK) and holds_private_key(target):
+            reasons[path] = "it holds a private key"
+    return reasons
+
+
+def _restrictions(paths: Iterable[Path], base: Path | None) -> dict[Path, str]:
+    """A tracked file that has the umask's mode was only checked out that way."""
+    neutral: set[Path] = set()
+    for directory in map(Path.resolve, (base, Path.home()) if base else ()):
+        neutral.update((directory, *directory.parents))
+    modes: dict[Path, int] = {}
+    restricted: dict[Path, list[Path]] = {}
+    for path in paths:
+        for place in (path, *(path.parents if base else ())):
+            if place in neutral:
+                break
+            if place not in modes:
+                modes[place] = stat.S_IMODE(place.stat().st_mode) if os.path.exists(place) else 0o777
+            if is_restricted(modes[place]):
+                restricted.setdefault(path, []).append(place)
+    tracked = git.tracked(restricted)
+    reasons: dict[Path, str] = {}
+    for path, places in restricted.items():
+        for place in places:
+            if path not in tracked or not is_default_mode(modes[place]):
+                reasons.setdefault(path, f"{'it' if place == path else short(place)} has the mode {modes[place]:04o}")
+    return reasons
+
+
+def secret_words(text: str) -> set[str]:
+    """The words of a private text that a message must not repeat."""
+    return {word for word in _WORD.findall(text) if not _PLAIN_WORD.fullmatch(word)}
+
+
+def masked(findings: Iterable[Finding], secrets: Collection[str]) -> list[Finding]:
+    """The findings with *** in place of each secret, also where a message quotes it with escapes."""
+    long_enough = [secret for secret in secrets if len(secret) >= _MIN_SECRET_LENGTH]
+    if not long_enough:
+        return list(findings)
+    spellings = sorted({*long_enough, *(repr(secret)[1:-1] for secret in long_enough)}, key=len, reverse=True)
+    pattern = re.compile(rf"(?<![^\W_])(?:{'|'.join(map(re.escape, spellings))})(?![^\W_])")
+    return [
+        replace(finding, message=pattern.sub("***", finding.message), hint=pattern.sub("***", finding.hint))
+        for finding in findings
+    ]
+
+
+def without_private_lines(findings: Iterable[Finding], exempt: Collection[Path] = ()) -> list[Finding]:
+    """A finding on a line of a private file does not repeat the words of that line."""
+    findings = list(findings)
+    paths = {finding.location.path for finding in findings if finding.location.line}
+    private = private_files(filter(os.path.isfile, paths.difference(exempt)))
+    lines = {path: path.read_bytes().splitlines() for path in private}
+    result = []
+    for finding in findings:
+        number = finding.location.line or 0
+        line = b"".join(lines.get(finding.location.path, [])[number - 1 : number])
+        result += masked([finding], secret_words(os.fsdecode(line)))
+    return result
