@@ -100,9 +100,9 @@ def test_a_copy_is_never_more_open_than_its_source(layergen):
     layergen("generate").expect(0)
     for name, private in (("key", 0o600), ("fix.patch", 0o640), ("app/run", 0o700)):
         os.chmod(name, private)
-    layergen("generate").expect(0, "only its owner may read key, but everyone may read /etc/key")
-    copies = ("demo-files/files/*/key-*", "app/files/*.patch", "app/files/*/run")
-    assert [mode(next(RECIPES.glob(pattern))) for pattern in copies] == [0o600, 0o640, 0o700]
+    layergen("generate").expect(0, "/etc/key gets the mode 0600")
+    copies = ("demo-files/files/*/*-key", "app/files/*.patch", "app/files/*/run")
+    assert [mode(next(RECIPES.glob(pattern))) for pattern in copies] == [0o600, 0o600, 0o700]
 
 
 def test_an_app_keeps_its_sources_and_names_what_is_left_out(layergen):

@@ -10,12 +10,19 @@ from layergen.document import invalid
 _QUOTED = r"""'[^']*'|"(?:\\.|[^"\\])*\""""
 _WORD = re.compile(rf"""(?:{_QUOTED}|\\.|[^ \t\r\n'"\\])+""", re.DOTALL)
 _QUOTED_OR_ESCAPED = re.compile(rf"{_QUOTED}|\\(.)", re.DOTALL)
+# Text that is copied from a web page often has no-break spaces.
+_OTHER_SPACE = re.compile(r"[^\S \t\r\n]")
 _NEEDS_ESCAPE = " \t\r\n'\"\\"
 _SPECIAL_IN_A_SHELL = "$;&|<>()*?[]{}#~!`"
 
 
 def split_arguments(line: str) -> list[str]:
     r"""Unlike in a shell, a backslash that escapes nothing is kept, so that `\d+` stays a regular expression."""
+    if odd := _OTHER_SPACE.search(re.sub(_QUOTED, "", line)):
+        raise invalid(
+            f"the character U+{ord(odd[0]):04X} looks like a space, but does not separate arguments",
+            "retype it, or put the argument in quotes",
+        )
     escaped = _QUOTED_OR_ESCAPED.sub(_keep_backslash, line)
     try:
         return shlex.split(escaped)

@@ -101,7 +101,7 @@ class Source(Section):
 
 class BuiltFile(Section):
     source: OneLine = about("Relative to the build's output, or else to the source.", ...)
-    mode: Mode | None = about("Default: 0755 for a program or a script, else as it is.")
+    mode: Mode | None = about("Default: its own, and executable if it is a program or a script.")
 
 
 def _options(given: Any) -> Any:
@@ -191,7 +191,7 @@ class Service(Section):
 
 class TargetFile(Section):
     source: FileOrDirectory | None = about("A file or a directory. May be given in place of this map.")
-    mode: Mode | None = about("Default: 0755 for a program or a script, else 0644.")
+    mode: Mode | None = about("Default: 0755 for a program or a script, else 0644. A restricted mode is kept.")
     link: OneLine | None = about("What a symbolic link points to.")
     owner: AccountName | None = about("Default: root.")
     group: AccountName | None = about("Default: root.")
@@ -217,6 +217,7 @@ class Model(Section):
     source: Annotated[Source, shorthand("path", Source)] = about("A file, a directory, an archive or a URL.", ...)
     prototxt: InputFile | None = about("For the Vitis AI Library. Default: the one beside the model.")
     overlay: Name | None = about("The overlay whose DPU runs it.")
+    mode: Mode | None = about("Of its files. Default: 0644. A restricted mode is kept.")
     install: bool = about("Put it into the image.", True)
 
     @model_validator(mode="after")

@@ -14,10 +14,11 @@ from layergen.elf import BUILD_HOSTS, is_firmware
 from layergen.manifest.software import App, Build, BuiltFile
 from layergen.manifest.target import Target
 from layergen.project.walk import Listing
-from layergen.render.content import Content, Tree, archive_tree, below, content_of, top_directory
-from layergen.render.files import destination, is_standard_directory, packaged
+from layergen.render.content import Content, Tree, archive_tree, below, top_directory
+from layergen.render.files import destination, directory_item, is_standard_directory, packaged, restricted_modes
 from layergen.render.layer import Layer
 from layergen.render.machine import elf_machine
+from layergen.render.modes import directories_of, has_restricted_mode, read_inputs
 from layergen.render.payload import Item, Needs, kept_mode, mode_for, promise
 from layergen.render.sources import text_of
 
@@ -44,6 +45,8 @@ class Installation:
     """Their destinations, as words of FILES."""
     split_off: list[str] = field(default_factory=list)
     """Those that would go into a package which is not in the image."""
+    modes: list[tuple[int, str]] = field(default_factory=list)
+    """The restricted modes that are set after the installation, each with its destination."""
     needs: Needs = field(default_factory=Needs)
     lifts_top_directory: bool = False
     kept_top_directories: list[str] = field(default_factory=list)
@@ -60,7 +63,7 @@ def installation(name: str, build: Build, inputs: Listing | None, target: Target
     is_package = bool(re.search(r"\.(?:deb|ipk)(?:$|\?)", place))
     result.lifts_top_directory = bool(place) and not inputs and not (is_tree and is_package)
     result.kept_top_directories = _TOP_OF_TARGET if is_tree else []
-    tree = _source_tree(app, build, inputs, result) if inputs or app.files or is_tree else None
+    tree = _source_tree(app, build, inputs, result, target) if inputs or app.files or is_tree else None
     if tree is not None:
         result.may_have_prebuilt = any(content.elf for content in tree.values())
         machines = {content.elf.machine for content in tree.values() if content.elf}
@@ -74,15 +77,17 @@ def installation(name: str, build: Build, inputs: Listing | None, target: Target
         for item in items
         if not _NEVER_PACKAGED.search(item.path)
     ]
-    result.needs = promise(name, items, target, layer)
+    result.modes = restricted_modes(name, items, layer)
+    result.needs = promise(name, [item for item in items if not item.is_directory], target, layer)
     return result
 
 
-def _source_tree(app: App, build: Build, inputs: Listing | None, result: Installation) -> Tree | None:
+def _source_tree(app: App, build: Build, inputs: Listing | None, result: Installation, target: Target) -> Tree | None:
     """As BitBake will unpack it. None if it cannot be read here."""
     tree: Tree | None = None
     if inputs:
-        tree = {inputs.name(path): content_of(path) for path in inputs.files}
+        contents = read_inputs([*inputs.files, *directories_of(inputs, target.document.path)])
+        tree = {inputs.name(path): content for path, content in contents.items()}
         tree |= {inputs.name(path): Content(None, link=link.target) for path, link in inputs.links.items()}
     elif app.source.path and app.source.path.is_file():
         tree = archive_tree(app.source.path)
@@ -91,30 +96,39 @@ def _source_tree(app: App, build: Build, inputs: Listing | None, result: Install
     top = top_directory(tree)
     if top and result.lifts_top_directory and top not in result.kept_top_directories:
         tree = below(tree, top)
-    if build != "none":
-        # The build may change modes.
-        tree = {inside: replace(content, mode=None) for inside, content in tree.items()}
     patched = set(re.findall(r"(?m)^(?:---|\+\+\+) [^/\n]*/([^\t\r\n]+)", "\n".join(map(text_of, app.patches))))
-    return {inside: content for inside, content in tree.items() if inside not in patched}
+    known = {}
+    for inside, content in tree.items():
+        if has_restricted_mode(content):
+            known[inside] = replace(content, first_line=b"") if inside in patched else content
+        elif inside not in patched:
+            # A build may change modes.
+            known[inside] = content if build == "none" else replace(content, mode=None)
+    return known
 
 
 def _tree_items(app: App, tree: Tree, origin: Location, layer: Layer) -> list[Item]:
     items = []
     for inside, content in tree.items():
         path, top = f"/{inside}", inside.partition("/")[0]
-        if top.startswith(".") or (top == "patches" and app.patches):
+        # The top of an archive is only the directory in which it was packed.
+        is_source_directory = inside == "." and app.source.path and app.source.path.is_dir()
+        if (top.startswith(".") and not is_source_directory) or (top == "patches" and app.patches):
+            continue
+        if content.is_directory:
+            items += directory_item(posixpath.normpath(path), None, content, origin, layer)
             continue
         # A link such as lib -> usr/lib is the directory that other entries go into.
         if app.source.path and not (top == inside and content.link):
             layer.claim(path, origin)
-        item = Item(path, origin, kept_mode(path, content), content, inside, is_named=False)
+        item = Item(path, origin, kept_mode(path, content, origin, layer), content, inside, is_named=False)
         if content.is_program and not item.is_executable and _PROGRAM_DIRECTORY.fullmatch(posixpath.dirname(path)):
             message = f"{inside} is not executable, and is installed as it is"
             layer.findings.append(
                 Finding(origin, "warning", notices.MANIFEST_APP, message, "chmod +x it, or name it in 'files'")
             )
         items.append(item)
-    if loose := [item.source for item in items if "/" not in item.source and not item.content.link]:
+    if loose := [item.source for item in items if item.source and "/" not in item.source and not item.content.link]:
         message = f"the source is installed as the target's tree, so {loose[0]} becomes /{loose[0]}"
         layer.findings.append(
             Finding(origin, "warning", notices.MANIFEST_APP, message, "say in 'files' what goes where")
@@ -129,7 +143,8 @@ def _named_items(name: str, tree: Tree | None, result: Installation, target: Tar
         origin = target.at("apps", name, "files", given)
         by_path |= {item.path: item for item in _entry_items(given, built, tree, origin, result, layer)}
     for item in by_path.values():
-        layer.claim(item.path, item.origin)
+        if not item.is_directory:
+            layer.claim(item.path, item.origin)
     return list(by_path.values())
 
 
@@ -137,7 +152,8 @@ def _entry_items(
     given: str, built: BuiltFile, tree: Tree | None, origin: Location, result: Installation, layer: Layer
 ) -> list[Item]:
     source, own_name = posixpath.normpath(built.source), Path(built.source).name
-    single, inside = (tree or {}).get(source), below(tree or {}, source)
+    files = {name: content for name, content in (tree or {}).items() if not content.is_directory}
+    single, inside = files.get(source), below(files, source)
     if re.search(r"[*?]|\[.+\]", source) and not (single or inside):
         layer.reject(
             notices.MANIFEST_APP, origin, f"'{built.source}' is a pattern", "name each file, or their directory"
@@ -157,10 +173,17 @@ def _entry_items(
     if not known:
         layer.claim(as_file, origin)
     result.split_off += map(packaged, _split_off(path, as_file, [*known], is_merged=is_standard and not single))
-    return [
+    items = [
         Item(place, origin, mode_for(place, built.mode, content, origin, layer), content, name)
         for place, (name, content) in known.items()
     ]
+    for name, content in (tree or {}).items():
+        if content.is_directory and Path(name).is_relative_to(source):
+            place = posixpath.normpath(posixpath.join(path, Path(name).relative_to(source)))
+            # A tree that is laid over /etc shares its directories with other packages.
+            if not (built.mode and is_standard and place.startswith("/etc/")):
+                items += directory_item(place, built.mode, content, origin, layer)
+    return items
 
 
 def _split_off(path: str, as_file: str, known: list[str], *, is_merged: bool) -> list[str]:

@@ -16,6 +16,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import IO
 
+from layergen import production
 from layergen.elf import MAGIC, Elf, read_elf
 
 _MAX_FIRST_LINE = 256
@@ -28,6 +29,11 @@ class Content:
     first_line: bytes = b""
     elf: Elf | None = None
     link: str = ""
+    is_directory: bool = False
+    is_key: bool = False
+    """Whether it holds a private key."""
+    doubt: str = ""
+    """Why a restricted mode may not be the one that is meant for the image."""
 
     @property
     def is_script(self) -> bool:
@@ -44,11 +50,11 @@ class Content:
 
 
 Tree = dict[str, Content]
-"""Files and links, by their relative paths."""
+"""Files, directories and links, by their relative paths."""
 
 
 def content_of(path: Path) -> Content:
-    """The layer keeps only whether a file is executable."""
+    """With the mode that git would store: only whether the file is executable."""
     with path.open("rb") as stream:
         mode = 0o755 if path.stat().st_mode & stat.S_IXUSR else 0o644
         return Content(mode, stream.readline(_MAX_FIRST_LINE), read_elf(stream))
@@ -64,7 +70,7 @@ def archive_tree(path: Path) -> Tree | None:
 def _read_archive(path: Path, _changed: int, _size: int) -> Tree | None:
     read = _zip_members if path.suffix == ".zip" else _tar_members
     try:
-        return {posixpath.normpath(name).lstrip("/"): content for name, content in read(path)}
+        return {posixpath.normpath(name).lstrip("/") or ".": content for name, content in read(path)}
     except (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError):
         return None
 
@@ -75,11 +81,13 @@ def _tar_members(path: Path) -> Iterator[tuple[str, Content]]:
         for member in archive:
             if member.issym():
                 yield member.name, Content(None, link=member.linkname)
+            elif member.isdir():
+                yield member.name, Content(member.mode & 0o755, is_directory=True)
             elif member.islnk():
                 yield member.name, files.get(member.linkname, Content(None))
             elif stream := archive.extractfile(member):
                 # BitBake unpacks as an ordinary user, with the umask 022.
-                files[member.name] = _member(stream, member.mode & 0o755)
+                files[member.name] = _member(member.name, stream, member.mode & 0o755)
                 yield member.name, files[member.name]
 
 
@@ -89,15 +97,18 @@ def _zip_members(path: Path) -> Iterator[tuple[str, Content]]:
             mode = member.external_attr >> 16
             if stat.S_ISLNK(mode):
                 yield member.filename, Content(None, link=archive.read(member).decode(errors="replace"))
-            elif not member.is_dir():
+            elif member.is_dir():
+                yield member.filename, Content(mode & 0o755 or None, is_directory=True)
+            else:
                 with archive.open(member) as stream:
-                    yield member.filename, _member(stream, mode & 0o755 or None)
+                    yield member.filename, _member(member.filename, stream, mode & 0o755 or None)
 
 
-def _member(stream: IO[bytes], mode: int | None) -> Content:
+def _member(name: str, stream: IO[bytes], mode: int | None) -> Content:
     start = stream.readline(_MAX_FIRST_LINE)
     if not start.startswith(MAGIC):
-        return Content(mode, start)
+        is_key = production.is_private_key(posixpath.basename(name), start + stream.read(production.KEY_BYTES))
+        return Content(mode, start, is_key=is_key)
     # Each step back in a compressed stream would decompress it again.
     with tempfile.TemporaryFile() as copy:
         copy.write(start)
@@ -106,11 +117,14 @@ def _member(stream: IO[bytes], mode: int | None) -> Content:
 
 
 def below(tree: Tree, directory: str) -> Tree:
+    """The directory itself becomes `.`."""
     start = "" if directory == "." else f"{directory}/"
-    return {name.removeprefix(start): content for name, content in tree.items() if name.startswith(start)}
+    found = {name.removeprefix(start): content for name, content in tree.items() if name.startswith(start)}
+    return found | {".": tree[directory]} if directory in tree and tree[directory].is_directory else found
 
 
 def top_directory(tree: Tree) -> str:
     """The one directory that holds everything but hidden files, if there is one."""
     tops = {name.partition("/")[0] for name in tree if not name.startswith(".")}
-    return tops.pop() if len(tops) == 1 and not tops & tree.keys() else ""
+    top = tops.pop() if len(tops) == 1 else ""
+    return top if top not in tree or tree[top].is_directory else ""

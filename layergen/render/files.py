@@ -14,13 +14,14 @@ from layergen.bitbake.syntax import to_bytes
 from layergen.diagnostics import Finding, Location, Severity, short
 from layergen.manifest.software import TargetFile, is_volatile
 from layergen.manifest.target import Target
-from layergen.manifest.values import slug
+from layergen.privacy import is_restricted
 from layergen.project.base import RECIPES
-from layergen.render.content import Content, content_of
+from layergen.render.content import Content
 from layergen.render.inputs import check_downloaded, read_directory
 from layergen.render.layer import File, Layer, PromisedDirectory, PromisedFile
 from layergen.render.license import licensing
-from layergen.render.payload import Item, mode_for, promise
+from layergen.render.modes import directories_of, directory_mode, has_restricted_mode, read_inputs, report_once
+from layergen.render.payload import Item, kept_mode, mode_for, promise
 from layergen.render.template import fill
 
 # With a merged /usr these are links, and a package may hold nothing below them.
@@ -72,6 +73,7 @@ class _Installation:
     links: list[tuple[str, str, str]] = field(default_factory=list)
     directories: list[str] = field(default_factory=list)
     items: list[Item] = field(default_factory=list)
+    restricted_directories: list[Item] = field(default_factory=list)
 
     def link(self, path: str, points_to: str, origin: Location) -> None:
         self.items.append(Item(path, origin, None, Content(None, link=points_to)))
@@ -81,23 +83,44 @@ class _Installation:
         self.items.append(Item(path, origin, None, Content(None), is_directory=True))
         self.directories.append(destination(f"{path}/"))
 
-    def copy(self, path: str, source: Path, entry: TargetFile, origin: Location, layer: Layer) -> None:
-        content = content_of(source)
+    def copy(
+        self, path: str, source: Path, content: Content, entry: TargetFile, origin: Location, layer: Layer
+    ) -> None:
         mode = mode_for(path, entry.mode, content, origin, layer)
         self.items.append(Item(path, origin, mode, content, short(source), has_own_depends=bool(entry.rdepends)))
-        if not entry.mode and _is_private(source) and not _is_private(origin.path):
-            message = f"only its owner may read {short(source)}, but everyone may read {path}"
-            layer.findings.append(
-                Finding(origin, "warning", notices.FILE_MODE, message, "give it 'mode: 0600', or 0644")
-            )
-        # The name follows from the path alone, so that one more file changes no other.
-        staged = f"{slug(source.name)}-{hashlib.sha256(to_bytes(path)).hexdigest()[:10]}"
+        # The name follows from the path alone, so that one more file changes no other. It ends like the
+        # source's name, so that patterns such as *.bin in .gitattributes match it.
+        ending = re.sub(r"[^-\w.+]", "-", source.name, flags=re.ASCII)[-100:]
+        staged = f"{hashlib.sha256(to_bytes(path)).hexdigest()[:10]}-{ending}"
         layer.add(f"{RECIPES}/{self.package}/files/{self.package}-1.0/{staged}", File(source, origin))
         self.copies.append((f"{mode:04o}", staged, destination(path)))
 
 
-def _is_private(path: Path) -> bool:
-    return not path.stat().st_mode & 0o044
+def directory_item(path: str, given: str | None, content: Content, origin: Location, layer: Layer) -> list[Item]:
+    """One item if the directory must get a restricted mode, else none. `given` is the mode of the files in it."""
+    is_shared = path == "/" or is_standard_directory(path)
+    if given:
+        mode = directory_mode(given)
+        return [Item(path, origin, mode, content, is_directory=True)] if is_restricted(mode) and not is_shared else []
+    if not has_restricted_mode(content) or path in ("/root", "/home/root"):
+        return []
+    if is_shared:
+        message = f"the source of {path} has the mode {content.mode:04o}, but the whole system uses {path}"
+        hint = "set 'mode' (an app has it under 'files') or, if everyone may read the source, run 'chmod a+rx' on it"
+        report_once(Finding(origin, "error", notices.FILE_MODE, message, hint), layer)
+        return []
+    return [Item(path, origin, kept_mode(path, content, origin, layer), content, is_directory=True)]
+
+
+def restricted_modes(package: str, items: list[Item], layer: Layer) -> list[tuple[int, str]]:
+    """The arguments of the recipe's chmod commands. The inspection is told about the directories."""
+    modes = []
+    for item in items:
+        if item.mode and is_restricted(item.mode) and (item.is_directory or has_restricted_mode(item.content)):
+            modes.append((item.mode, destination(item.path)))
+            if item.is_directory:
+                layer.promised_directories.append(PromisedDirectory(item.path, item.origin, item.mode, package=package))
+    return modes
 
 
 def render(target: Target, layer: Layer) -> None:
@@ -107,7 +130,7 @@ def render(target: Target, layer: Layer) -> None:
     for given, entry in target.manifest.files.items():
         rdepends |= {package: target.at("files", given, "rdepends", package) for package in entry.rdepends}
         first = len(installed.items)
-        _add_entry(given, entry, target.at("files", given), installed, layer)
+        _add_entry(given, entry, target, installed, layer)
         entries |= {item.path: entry for item in installed.items[first:]}
         if entry.owner or entry.group or entry.mode:
             layer.promised_directories += _directories(given, entry, installed.items[first:])
@@ -125,6 +148,7 @@ def render(target: Target, layer: Layer) -> None:
         copies=installed.copies,
         links=installed.links,
         directories=installed.directories,
+        modes=restricted_modes(name, installed.restricted_directories, layer),
         depends=needs.depends,
         rdepends=rdepends,
         has_programs=any(item.content.is_elf for item in installed.items),
@@ -160,11 +184,7 @@ def _directories(given: str, entry: TargetFile, items: list[Item]) -> list[Promi
         while path != "/" and len(path) >= len(top):
             paths.add(path)
             path = posixpath.dirname(path)
-    mode = None
-    if entry.mode:
-        # Whoever may read the files may enter their directory.
-        permissions = int(entry.mode, 8) & 0o777
-        mode = permissions | (permissions & 0o444) >> 2 | 0o700
+    mode = directory_mode(entry.mode) if entry.mode else None
     directories = []
     for path in sorted(paths):
         # In a tree that is laid over /etc, a directory such as /etc/ssh belongs to another package.
@@ -173,20 +193,26 @@ def _directories(given: str, entry: TargetFile, items: list[Item]) -> list[Promi
     return directories
 
 
-def _add_entry(given: str, entry: TargetFile, origin: Location, installed: _Installation, layer: Layer) -> None:
-    source = entry.source
+def _add_entry(given: str, entry: TargetFile, target: Target, installed: _Installation, layer: Layer) -> None:
+    source, origin = entry.source, target.at("files", given)
     if source is None:
         installed.link(given.rstrip("/"), entry.link or "", origin)
     elif not source.is_dir():
         check_downloaded(source, origin, layer)
         is_inside = given.endswith("/") or is_standard_directory(given)
-        installed.copy(posixpath.join(given, source.name) if is_inside else given, source, entry, origin, layer)
+        place = posixpath.join(given, source.name) if is_inside else given
+        installed.copy(place, source, read_inputs([source])[source], entry, origin, layer)
     else:
         listing = read_directory(source, origin, layer)
         if not (listing.files or listing.links or listing.empty_directories):
             layer.reject(notices.MANIFEST_INPUT, origin, f"{short(source)} is empty")
+        directories = [] if entry.mode else directories_of(listing, target.document.path)
+        contents = read_inputs([*listing.files, *directories])
         for path in listing.files:
-            installed.copy(posixpath.join(given, listing.name(path)), path, entry, origin, layer)
+            installed.copy(posixpath.join(given, listing.name(path)), path, contents[path], entry, origin, layer)
+        for path in directories:
+            if not is_volatile(place := posixpath.normpath(posixpath.join(given, listing.name(path)))):
+                installed.restricted_directories += directory_item(place, None, contents[path], origin, layer)
         for path, link in listing.links.items():
             installed.link(posixpath.join(given, listing.name(path)), link.target, origin)
         for path in listing.empty_directories:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 from pathlib import Path
 
 from layergen import notices
@@ -11,11 +12,15 @@ from layergen.manifest.target import Target
 from layergen.manifest.values import slug
 from layergen.models import FORMATS
 from layergen.project.base import RECIPES
-from layergen.render.files import destination
+from layergen.project.walk import list_directory
+from layergen.render.content import Content, Tree, archive_tree, below, top_directory
+from layergen.render.files import destination, directory_item, restricted_modes
 from layergen.render.inputs import check_downloaded, read_directory
 from layergen.render.layer import File, Layer, PromisedFile
 from layergen.render.license import licensing
+from layergen.render.modes import directories_of, has_restricted_mode, read_inputs
 from layergen.render.overlays import reject_unknown
+from layergen.render.payload import Item, mode_for
 from layergen.render.sources import ARCHIVE, archive_source
 from layergen.render.template import fill
 
@@ -42,12 +47,12 @@ def render(target: Target, layer: Layer) -> None:
             layer.add(f"{files}/own.prototxt", File(model.prototxt, origin))
             sources.append("file://own.prototxt;subdir=${BP}/.layergen")
         layer.claim(home, origin)
-        names = {inside for inside in contents if not inside.startswith(".")}
-        if model.prototxt:
-            names.add(f"{name}.prototxt")
-        layer.promised += (PromisedFile(f"{home}/{inside}", package, origin, 0o644) for inside in sorted(names))
+        items = _items(name, home, _installed_tree(name, model, contents, target), target, layer)
+        for item in items:
+            if not item.is_directory and (not is_archive or has_restricted_mode(item.content)):
+                layer.promised.append(PromisedFile(item.path, package, origin, item.mode))
         if is_archive:
-            layer.promised.append(PromisedFile(home, package, origin))
+            layer.promised.append(PromisedFile(home, package, origin, int(model.mode, 8) if model.mode else None))
         text = fill(
             f"{RECIPES}/model/model.bb",
             target,
@@ -56,11 +61,46 @@ def render(target: Target, layer: Layer) -> None:
             sources=sources,
             is_archive=is_archive,
             home=destination(home),
+            modes=restricted_modes(package, items, layer),
             license=licensing(target.manifest.license, files, target, layer, ".license"),
         )
         layer.add(f"{RECIPES}/{package}/{package}_1.0.bb", File(text, origin))
         if model.install:
             layer.installs[package] = origin
+
+
+def _installed_tree(name: str, model: Model, contents: dict[str, Path], target: Target) -> Tree:
+    """By the paths in the model's directory on the target. Nothing is known of an archive that is not here."""
+    path, tree = _local_source(name, model), dict[str, Content]()
+    sources = dict(contents)
+    if path and path.is_dir():
+        listing = list_directory(path)
+        directories = directories_of(listing, target.document.path)
+        sources |= {listing.name(each): each for each in directories if each not in listing.empty_directories}
+    elif path and not contents:
+        tree = archive_tree(path) or {}
+        tree = below(tree, top_directory(tree) or ".")
+        tree = below(tree, name) or tree
+    if model.prototxt:
+        sources[f"{name}.prototxt"] = model.prototxt
+    read = read_inputs(sources.values())
+    tree |= {inside: read[source] for inside, source in sources.items()}
+    return {".": Content(None, is_directory=True)} | tree
+
+
+def _items(name: str, home: str, tree: Tree, target: Target, layer: Layer) -> list[Item]:
+    origin, given, items = target.at("models", name), target.manifest.models[name].mode, list[Item]()
+    for inside, content in sorted(tree.items()):
+        path = posixpath.normpath(f"{home}/{inside}")
+        if content.link or (inside.startswith(".") and inside != "."):
+            continue
+        if content.is_directory:
+            items += directory_item(path, given, content, origin, layer)
+        elif given or has_restricted_mode(content):
+            items.append(Item(path, origin, mode_for(path, given, content, origin, layer), content))
+        else:
+            items.append(Item(path, origin, 0o644, content))
+    return items
 
 
 def _local_source(name: str, model: Model) -> Path | None:

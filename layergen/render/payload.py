@@ -14,10 +14,12 @@ from layergen.catalog.runtime import runtime
 from layergen.diagnostics import Finding, Location
 from layergen.elf import BUILD_HOSTS, Elf, is_firmware, machine_name
 from layergen.manifest.target import Target
+from layergen.privacy import is_restricted
 from layergen.render.content import Content
 from layergen.render.inputs import script_fault
 from layergen.render.layer import Layer, PromisedFile
 from layergen.render.machine import elf_machine
+from layergen.render.modes import has_restricted_mode, own_mode, report_once, with_execute
 from layergen.render.sources import text_of
 from layergen.render.wic import kickstart_path
 
@@ -61,19 +63,31 @@ class Needs:
 
 
 def mode_for(path: str, given: str | None, content: Content, origin: Location, layer: Layer) -> int | None:
-    """The manifest's mode, else 0755 for a program or a script, else the file's own."""
+    """The manifest's mode, else the file's own, with which a program or a script is made executable."""
+    if not given:
+        mode = kept_mode(path, content, origin, layer)
+        if content.is_program and not _NEVER_EXECUTABLE.match(path):
+            return with_execute(mode) if mode and is_restricted(mode) else 0o755
+        return mode
     if _NEVER_EXECUTABLE.match(path):
-        if given not in (None, "0644"):
+        if given != "0644":
             message = f"BitBake gives every file in {posixpath.dirname(path)} the mode 0644, not {given}"
             layer.findings.append(Finding(origin, "warning", notices.MANIFEST_INPUT, message, "install it elsewhere"))
         return 0o644
-    if given:
-        return int(given, 8)
-    return 0o755 if content.is_program else content.mode
+    if content.is_key and not is_restricted(int(given, 8)):
+        message = f"{path} is a private key, and the mode {given} lets every user read it"
+        report_once(Finding(origin, "warning", notices.FILE_MODE, message, "give it an entry with 'mode: 0600'"), layer)
+    return int(given, 8)
 
 
-def kept_mode(path: str, content: Content) -> int | None:
-    return 0o644 if _NEVER_EXECUTABLE.match(path) else content.mode
+def kept_mode(path: str, content: Content, origin: Location, layer: Layer) -> int | None:
+    if not _NEVER_EXECUTABLE.match(path):
+        return own_mode(path, content, origin, layer)
+    if has_restricted_mode(content):
+        message = f"the source of {path} is private, but BitBake lets everyone read the files there"
+        hint = "install it elsewhere, or set 'mode: 0644' (an app has it under 'files')"
+        report_once(Finding(origin, "error", notices.FILE_MODE, message, hint), layer)
+    return 0o755 if content.is_directory else 0o644
 
 
 def promise(package: str, items: Sequence[Item], target: Target, layer: Layer) -> Needs:

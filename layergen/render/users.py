@@ -21,7 +21,7 @@ def render(target: Target, layer: Layer) -> None:
     system = target.manifest.system
     users = system.users
     owned = [file for file in layer.promised if (file.owner, file.group) != ("root", "root")]
-    directories = layer.promised_directories
+    directories = [directory for directory in layer.promised_directories if not directory.package]
     in_homes = any(file.path.startswith("/home/") for file in layer.promised)
     if not (users or system.groups or owned or directories or in_homes):
         return

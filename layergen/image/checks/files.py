@@ -29,6 +29,8 @@ def check(inspection: Inspection, system: System) -> None:
             _check_owner(inspection, system, file, found.entry)
             _check_mode(inspection, system, file)
     for directory in inspection.layer.promised_directories:
+        if directory.package and not has(directory.package):
+            continue
         found = system.find(directory.path, follow=False)
         if found.entry and found.entry.kind == "directory" and system.keeps_owners(found):
             _check_owner(inspection, system, directory, found.entry)
