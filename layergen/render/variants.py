@@ -177,6 +177,13 @@ def _keeps_words(before: Assignment | None, given: Assignment | str) -> bool:
     return not before.parts.operation or not set(split_words(before.value)).isdisjoint(split_words(given.value))
 
 
+def _survives(before: Assignment | None, wanted: Assignment | str) -> bool:
+    """Whether some of the base's line stays in effect. Of an append, the variant may remove every word."""
+    if before is None or isinstance(wanted, str):
+        return False
+    return before.parts.operation != "append" or bool(set(split_words(before.value)) & set(split_words(wanted.value)))
+
+
 def _of_base_board_only(target: Target, base: Layer, own: Layer) -> list[str]:
     theirs, ours = ([line.assignment for _, line in _lines(layer) if line.assignment] for layer in (base, own))
     kept = {assignment.name for assignment in ours}
