@@ -7,6 +7,7 @@ import pytest
 
 from tests.support import bitbake, projects
 from tests.support.cli import manifest, write
+from tests.support.tiny_system import record_build
 from tests.support.tools import needs
 
 DATA = "partitions: {logs: {mount: /var/logs, size: 64M}, data: {mount: /data, size: 2G, grow: true}}"
@@ -136,3 +137,10 @@ def test_faults(layergen, image, code, said):
 def test_a_bsp_without_wic_takes_no_partition(layergen):
     manifest(f"image: {{wic: {{{DATA}}}}}", board="jetson-orin-nano")
     layergen("generate").expect(2, "lays out its own")
+
+
+def test_qemu_gets_a_disk_with_room_to_grow(layergen):
+    manifest(f"image: {{wic: {{{DATA}}}}}", board="qemuarm64")
+    project = projects.yocto(machine='MACHINE = "qemuarm64"')
+    record_build(project, write(project / "image.wic"), root_partition=2, kernel=write(project / "Image"))
+    assert "truncate -s +2304M" in layergen("run", project, "--dry-run").expect(0).out

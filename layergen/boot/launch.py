@@ -26,6 +26,7 @@ from layergen.shell import Unquoted, shell_line
 
 EARLY_SHELL = "init=/bin/sh"
 # A copy shares its blocks with the image where the file system can, and else leaves out the empty ones.
+_SPARE_MIB = 256
 _COPY = ("cp", "--dereference", "--remove-destination", "--reflink=auto", "--sparse=always")
 _USER_NETWORK = re.compile(r"(?<!\S)-(?:netdev|net|nic)\s+user\S*")
 _QEMU_WRAPPER = Path(__file__).parent / "scripts/qemu_wrapper.sh"
@@ -111,12 +112,21 @@ def _copy_line(image: Path, copy: Path) -> str:
     return shell_line(*_COPY, image, copy)
 
 
-def _disk(image: Path, scratch: Path, *, is_sd_card: bool = False) -> tuple[Path, list[str]]:
+def _room_to_grow(target: Target, copy: Path) -> list[str]:
+    """Enough for a partition to more than double, so that the test can tell whether it grew."""
+    for partition in target.manifest.image.wic.partitions.values():
+        if partition.grow:
+            return [shell_line("truncate", "-s", f"+{partition.size + _SPARE_MIB}M", copy)]
+    return []
+
+
+def _disk(target: Target, image: Path, scratch: Path, *, is_sd_card: bool = False) -> tuple[Path, list[str]]:
     """A file that QEMU can read as a disk, and the lines that make it."""
-    if image.suffix not in DECOMPRESSORS and not is_sd_card:
+    enlarge = _room_to_grow(target, scratch / _plain_name(image))
+    if image.suffix not in DECOMPRESSORS and not is_sd_card and not enlarge:
         return image, []
     copy = scratch / _plain_name(image)
-    lines = [shell_line("mkdir", "-p", scratch), _copy_line(image, copy)]
+    lines = [shell_line("mkdir", "-p", scratch), _copy_line(image, copy), *enlarge]
     if is_sd_card:
         # QEMU takes only cards whose size is a power of two.
         round_up = f"size=1; while ((size < $({shell_line('stat', '-c', '%s', copy)}))); do ((size *= 2)); done"
@@ -150,7 +160,7 @@ def _qemu_system(subject: Subject, qemu: Qemu, options: QemuOptions) -> Launch:
     if built:
         if built.kernel is None:
             raise BadInput("the build left no kernel for QEMU to start", "run 'layergen build'")
-        disk, lines = _disk(built.image, scratch)
+        disk, lines = _disk(subject.target, built.image, scratch)
         files = ["-kernel", built.kernel, "-drive", drive + str(disk).replace(",", ",,")]
         if built.initramfs:
             files += ["-initrd", built.initramfs]
@@ -179,7 +189,7 @@ def _runqemu(subject: Subject, built: BuiltImage, qemuboot: Path, options: QemuO
         # A machine may bring a user-mode network of its own, in QB_OPT_APPEND for example.
         for key, value in conf.items():
             conf[key] = _USER_NETWORK.sub(lambda found: f"{found[0].rstrip(',')},restrict=on", value)
-    disk, lines = _disk(built.image, scratch, is_sd_card="if=sd" in conf.get("qb_rootfs_opt", ""))
+    disk, lines = _disk(subject.target, built.image, scratch, is_sd_card="if=sd" in conf.get("qb_rootfs_opt", ""))
     conf["rootfs"] = str(disk)
     conf["qb_slirp_opt"] = f"-netdev {_network(options)}"
     # A card holds no boot loader for QEMU's own machines, so the kernel is given as for a bare file system.
@@ -231,6 +241,7 @@ def _petalinux_boot(subject: Subject, options: QemuOptions) -> Launch:
         shell_line("ln", "-s", Unquoted(f'"$(realpath {shell_line(built_into)})"/*'), images),
         shell_line("rm", "-f", images / card, images / "rootfs.ext4", images / "system.dts"),
         _copy_line(image, images / card),
+        *_room_to_grow(subject.target, images / card),
         # With an initramfs, most machines get this file as their SD card.
         shell_line("ln", "-s", card, images / "rootfs.ext4"),
         shell_line("cd", scratch),
