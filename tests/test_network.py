@@ -2,9 +2,11 @@
 
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
+from tests.support.cli import manifest
 from tests.support.images import Link, lay_out
 from tests.support.rootfs import INIT, inspected, rendered, started
 from tests.support.tools import needs
@@ -113,6 +115,25 @@ def test_a_predictable_name_needs_an_image_that_gives_such_names(layergen, files
 
 def test_a_name_that_udev_may_change_is_listed_as_not_checked(layergen):
     assert "that a port is called eth0" in " ".join(inspect(NETWORKD | PREDICTABLE)[0].unchecked)
+
+
+@pytest.mark.parametrize(
+    ("body", "code"),
+    [
+        ("system: {network: {eth0: dhcp}}", 2),
+        ("system: {network: {end0: dhcp}}", 0),
+        ("system: {network: {eth0: dhcp}}\nkernel: {cmdline: net.ifnames=0}", 0),
+    ],
+)
+def test_under_edf_the_port_is_end0(layergen, body, code):
+    manifest(f"flow: edf\n{body}", release="2026.1")
+    layergen("generate").expect(code, *(["layergen.yaml:6", "is called end0"] if code else []))
+
+
+def test_a_port_that_only_the_board_has_is_left_out_on_an_emulator(layergen):
+    manifest("flow: edf\nsystem: {network: {end0: {address: 192.0.2.10/24}}}", release="2026.1")
+    layergen("generate", "--board", "qemuarm64").expect(0, "system.network.end0 is left out on qemuarm64")
+    assert not list(Path("meta-user").rglob("*.network"))
 
 
 @needs("nmcli")

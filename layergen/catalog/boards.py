@@ -112,6 +112,8 @@ class Facts(Section):
     qemu: Qemu | None = None
     logins: dict[Word, str] = {"root": ""}
     """The accounts of a stock image with their passwords, in the order in which `test` tries them."""
+    renamed_ports: dict[Word, Word] = {}
+    """The names that udev gives the board's network ports, by the kernel's names."""
     lacks_nnapi: str = "only the i350 and the i500 have it"
     """What works in its place. Empty if it has NNAPI."""
     has_own_multiconfigs: bool = False

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from fnmatch import fnmatchcase
 
 from layergen import notices
 from layergen.catalog.boards import Board
@@ -14,7 +15,7 @@ from layergen.manifest.sections import Manifest
 
 Keys = tuple[str, ...]
 
-# * is any key of a map.
+# Each part is a pattern for the keys of a map.
 _NEED_THE_BOARD = (
     "overlays",
     "services.*.overlay",
@@ -27,6 +28,7 @@ _NEED_THE_BOARD = (
     "image.boot",
     "image.wic.bootfiles",
     "image.wic.wks",
+    "system.network.en*",  # Named after the board's hardware. QEMU's port is eth0.
 )
 _IN_VARIANTS = tuple(f"variants.*.{pattern}" for pattern in ("board", "machine", *_NEED_THE_BOARD))
 
@@ -81,7 +83,7 @@ def _matching(node: Node, pattern: list[str]) -> Iterator[Keys]:
             yield ()
     elif isinstance(node.value, dict):
         for key, child in node.value.items():
-            if pattern[0] in ("*", key):
+            if fnmatchcase(key, pattern[0]):
                 yield from ((key, *rest) for rest in _matching(child, pattern[1:]))
 
 

@@ -10,6 +10,7 @@ import uuid
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from layergen import notices
 from layergen.diagnostics import Location
 from layergen.manifest.target import Target
 from layergen.project.base import RECIPES
@@ -56,3 +57,16 @@ def extend_interfaces(target: Target, layer: Layer) -> None:
     text = fill(f"{RECIPES}/system/init-ifupdown.bbappend", target, switch=switch, network=network, addresses=addresses)
     layer.add(f"{RECIPES}/{target.name}-network/init-ifupdown_%.bbappend", File(text, origin, is_optional=True))
     layer.network_managers.add("ifupdown")
+
+
+def check_names(target: Target, layer: Layer) -> None:
+    """Only the running system knows every name. This is what the catalog can tell."""
+    manifest = target.manifest
+    has_own_rules = any(path.startswith("/etc/udev/rules.d") or path.endswith(".link") for path in manifest.files)
+    if has_own_rules or "net.ifnames=0" in manifest.kernel.cmdline.split():
+        return
+    for name in manifest.system.network:
+        if renamed := target.facts.renamed_ports.get(name):
+            message = f"the image will have no {name}: on {target} that port is called {renamed}"
+            hint = f"write {renamed}, or keep the kernel's names with net.ifnames=0 in kernel.cmdline"
+            layer.reject(notices.NETWORK, target.at("system", "network", name), message, hint)

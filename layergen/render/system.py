@@ -28,6 +28,7 @@ def render(target: Target, layer: Layer) -> None:
         layer.installs[f"kernel-module-{module.lower().replace('_', '-')}"] = origin
         files.append(ConfigFile(f"/etc/modules-load.d/{target.name}-{module}.conf", f"{module}\n", origin))
     if system.network:
+        network.check_names(target, layer)
         network.extend_interfaces(target, layer)
     if files:
         _add_recipe(files, target, layer)

@@ -33,6 +33,8 @@ cases:
     images: [petalinux-image-minimal]
   - when: {flows: [edf]}
     images: [edf-linux-disk-image]
+    # From version 252, systemd names a port after its alias in the device tree.
+    renamed_ports: {eth0: end0}
     # One image serves many boards: the tree and the boot loader are part of the boot firmware.
     firmware_flash: after writing the card, copy it to the card's first partition
     cmdline: ""
