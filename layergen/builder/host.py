@@ -37,9 +37,9 @@ def _check(builder: Script, host: Values) -> Iterator[Finding]:
     if host["USER_ID"] == "0" and not (builder.root / "conf/sanity.conf").exists():
         raise ToolFailed("BitBake refuses to build as root", "run layergen as an ordinary user")
     if not host.get("UTF8_LOCALE"):
-        raise ToolFailed(
-            "BitBake needs the en_US.UTF-8 locale, which the host lacks", "run 'sudo locale-gen en_US.UTF-8'"
-        )
+        # Debian's locale-gen ignores its arguments.
+        hint = "run 'sudo localedef -i en_US -f UTF-8 en_US.UTF-8'; on Debian or Ubuntu it needs the package locales"
+        raise ToolFailed("BitBake needs the en_US.UTF-8 locale, which the host lacks", hint)
     place = Location(builder.root)
     if (missing := host.get("MISSING", "").split()) and notices.HOST not in builder.ignore:
         packages = dict.fromkeys(package for program, package in builder.host_packages if program in missing)

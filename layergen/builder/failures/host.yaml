@@ -21,7 +21,7 @@
   pattern: (?:support|make sure locale) (?:the |')en_US\.UTF-8
   starts: en_US.UTF-8
   cause: the host lacks the en_US.UTF-8 locale
-  fix: run 'sudo locale-gen en_US.UTF-8'
+  fix: run 'sudo localedef -i en_US -f UTF-8 en_US.UTF-8'; on Debian or Ubuntu it needs the package locales
 - id: namespaces
   pattern: User namespaces are not usable
   cause: the host restricts user namespaces
