@@ -181,6 +181,7 @@ cache:
   sstate: ~/yocto/sstate
   mirrors: {sstate: ["https://example.com/sstate"], downloads: ["https://example.com/downloads"]}
   hashserv: cache.example.com:8686
+  hashserv_upstream: wss://cache.example.com/ws
 
 tests:
   greeting: {command: cat /etc/hello, expect: Hello, timeout: 5, hardware: false}

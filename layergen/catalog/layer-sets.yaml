@@ -5,6 +5,7 @@ poky:
   when: {boards: [generic], until: walnascar}
   # The samples moved into templates/default in langdale.
   template: &poky-template [poky/meta-poky/conf/templates/default, poky/meta-poky/conf]
+  distro: poky
   repos:
     poky: &yocto-poky {url: "https://git.yoctoproject.org/poky"}
 
@@ -31,6 +32,7 @@ poky-wrynose:
 jetson:
   when: {boards: [jetson-orin], until: walnascar}
   template: *poky-template
+  distro: poky
   repos:
     poky: *yocto-poky
     meta-tegra: &tegra {url: "https://github.com/OE4T/meta-tegra", layers: .}

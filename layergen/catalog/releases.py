@@ -17,6 +17,13 @@ if TYPE_CHECKING:
     from layergen.catalog import Catalog
 
 
+class PublicCache(Section):
+    """The Yocto Project's results for poky. The mirror's objects are found only through its hash server."""
+
+    sstate: str
+    hashserv: str
+
+
 class Series(Section):
     name: str
     lint_only: bool
@@ -43,6 +50,7 @@ class Series(Section):
     """The versions of `rust` and `go` in the core layer, where they are known."""
     cve_check: dict[str, str] = {}
     """The variables that turn the CVE check on, with their values."""
+    public_cache: PublicCache | None = None
     older_series: tuple[str, ...] = ()
     """Names from before the catalog. Any other name that a core layer states is a newer series."""
     announced_series: tuple[str, ...] = ()

@@ -34,23 +34,30 @@
   compilers: {go: 1.16, rust: 1.54}
   colon_syntax: required
 - name: kirkstone
+  # As each series' local.conf.sample has it; from whinlatter on, the fragment core/yocto/sstate-mirror-cdn.
+  public_cache: {sstate: "http://sstate.yoctoproject.org/all", hashserv: "hashserv.yoctoproject.org:8686"}
   compilers: {go: 1.17, rust: 1.59}
   setuptools: pep517
 - name: langdale
+  public_cache: {sstate: "http://sstate.yoctoproject.org/all", hashserv: "hashserv.yocto.io:8687"}
   compilers: {go: 1.19, rust: 1.63}
   setuptools: pep621
 - name: mickledore
   compilers: {go: 1.20, rust: 1.68}
 - name: nanbield
+  public_cache: {sstate: "http://cdn.jsdelivr.net/yocto/sstate/all", hashserv: "hashserv.yocto.io:8687"}
   compilers: {go: 1.20, rust: 1.70}
 - name: scarthgap
+  public_cache: {sstate: "http://sstate.yoctoproject.org/all", hashserv: "wss://hashserv.yoctoproject.org/ws"}
   go_proxy: true
   compilers: {go: 1.22, rust: 1.75}
 - name: styhead
+  public_cache: {sstate: "http://cdn.jsdelivr.net/yocto/sstate/all", hashserv: "wss://hashserv.yoctoproject.org/ws"}
   compilers: {go: 1.22, rust: 1.79}
   strict_names: true
   unpack: sources-unpack
 - name: walnascar
+  public_cache: {sstate: "http://sstate.yoctoproject.org/all", hashserv: "wss://hashserv.yoctoproject.org/ws"}
   compilers: {go: 1.24, rust: 1.84}
 - name: whinlatter
   compilers: {}

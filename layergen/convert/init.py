@@ -11,7 +11,9 @@ import yaml
 from layergen.catalog import Catalog
 from layergen.catalog.boards import BOARD_FILES, Board
 from layergen.catalog.options import board_named, checked_option, release_named
+from layergen.catalog.releases import Release
 from layergen.diagnostics import BadInput, short
+from layergen.flows import Flow
 from layergen.fpga.devicetree import included_by
 from layergen.fpga.files import BITSTREAM_SUFFIXES, TREE_SOURCE_SUFFIXES, TREE_SUFFIXES
 from layergen.manifest import fit
@@ -27,6 +29,7 @@ _OVERLAY_FILES = {
     "shell_json": ("shell.json",),
     "dpu": ("arch.json",),
 }
+_CACHE_VARIABLES = ("SSTATE_MIRRORS", "BB_HASHSERVE", "BB_HASHSERVE_UPSTREAM", "BB_SIGNATURE_HANDLER")
 
 
 def first_manifest(
@@ -57,11 +60,24 @@ def first_manifest(
         flow=flow.name if choices.flow or project else None,
         facts=board.facts(release, flow),
         board=board,
+        public_cache=release.series.public_cache if _is_plain_poky(board, release, flow, project) else None,
         overlay={
             key: [*map(relative, paths)] if key == "includes" else relative(paths[0]) for key, paths in files.items()
         },
         bundles=[key for key, bundle in catalog.bundles.items() if bundle.contents(board, release, flow)],
     )
+
+
+def _is_plain_poky(board: Board, release: Release, flow: Flow, project: Project | None) -> bool:
+    """Whether the build is of poky, and has no caches of its own choice."""
+    if project is None:
+        layer_set = board.catalog.layer_set(board, release, flow)
+        return layer_set is not None and layer_set.distro == "poky"
+    settings = project.configuration()
+    distro = project.fragment_for("DISTRO") or settings.get("DISTRO")
+    names = {setting.name.base for setting in settings.settings}
+    has_caches = "sstate-mirror" in settings.get("OE_FRAGMENTS") or not names.isdisjoint(_CACHE_VARIABLES)
+    return distro == "poky" and not has_caches
 
 
 def _name_for(directory: Path, board: Board) -> str:

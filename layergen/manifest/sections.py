@@ -162,6 +162,9 @@ class Mirrors(Section):
     downloads: Many[MirrorUrl] = about("Where other builds publish their DL_DIR.", ())
 
 
+_HashServer = Annotated[str, matching(r"\S+", "an address such as host:8686")]
+
+
 class Cache(Section):
     downloads: BuildPath | None = about("DL_DIR.")
     sstate: BuildPath | None = about("SSTATE_DIR.")
@@ -172,8 +175,9 @@ class Cache(Section):
             json_schema_input_type=Mirrors | list[str] | str,
         ),
     ] = Field(default_factory=Mirrors.model_construct, description="Read-only caches. A plain list is of sstate.")
-    hashserv: Annotated[str, matching(r"\S+", "an address such as host:8686")] | None = about(
-        "A hash-equivalence server."
+    hashserv: _HashServer | None = about("A hash equivalence server that the build reads and writes: BB_HASHSERVE.")
+    hashserv_upstream: _HashServer | None = about(
+        "The read-only hash equivalence server that belongs to an sstate mirror: BB_HASHSERVE_UPSTREAM."
     )
 
 

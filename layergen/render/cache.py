@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
-from layergen.manifest.target import Target
-from layergen.render.assignment import Assignment
-from layergen.render.layer import Layer
+import re
 
+from layergen.manifest.target import Target
+from layergen.render.assignment import Assignment, operation
+from layergen.render.layer import File, Layer
+from layergen.render.template import fill
+
+_COMMENT = "Shared downloads and results"
 _SCHEMES = ("git", "gitsm", "ftp", "http", "https")
 
 
@@ -14,7 +18,7 @@ def render(target: Target, layer: Layer) -> None:
 
     def put(name: str, value: str | None, key: str) -> None:
         if value:
-            layer.configure("Shared downloads and results", Assignment(name, value), target.at("cache", key))
+            layer.configure(_COMMENT, Assignment(name, value), target.at("cache", key))
 
     put("DL_DIR", cache.downloads, "downloads")
     put("SSTATE_DIR", cache.sstate, "sstate")
@@ -24,4 +28,20 @@ def render(target: Target, layer: Layer) -> None:
     put("SSTATE_MIRRORS:prepend", "".join(results), "mirrors")
     put("PREMIRRORS:prepend", "".join(sources), "mirrors")
     put("BB_HASHSERVE", cache.hashserv, "hashserv")
-    put("BB_SIGNATURE_HANDLER", cache.hashserv and "OEEquivHash", "hashserv")
+    if cache.hashserv_upstream:
+        put("BB_HASHSERVE_UPSTREAM", cache.hashserv_upstream, "hashserv_upstream")
+        # Only BitBake's own server asks an upstream.
+        put("BB_HASHSERVE", None if cache.hashserv else "auto", "hashserv_upstream")
+    if cache.hashserv or cache.hashserv_upstream:
+        put("BB_SIGNATURE_HANDLER", "OEEquivHash", "hashserv" if cache.hashserv else "hashserv_upstream")
+    if cache.hashserv or cache.hashserv_upstream or cache.mirrors.sstate:
+        _survive_unreachable_caches(target, layer)
+
+
+def _survive_unreachable_caches(target: Target, layer: Layer) -> None:
+    name, origin = f"layergen-{target.name}-caches", target.at("cache")
+    layer.add(
+        f"classes/{name}.bbclass",
+        File(fill("classes/caches.bbclass", target, function=re.sub(r"\W", "_", name)), origin),
+    )
+    layer.configure(_COMMENT, operation("INHERIT", "append", name), origin)
