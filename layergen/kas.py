@@ -21,7 +21,8 @@ from layergen.document import read_document
 
 DEFAULT_MACHINE = "qemux86-64"
 # The oldest format that kas reads, so that any version of kas takes the file.
-_FORMAT = 1
+OLDEST_FORMAT = 1
+FORMAT_WITH_TAGS = 15
 # Of kas 5.2, which brought `prio`.
 FORMAT_WITH_LAYER_ORDER = 21
 _HIGHEST_PRIO = 99
@@ -61,8 +62,8 @@ def line_after_header(name: str, local_conf: Path) -> int | None:
     return None
 
 
-def include_path(build: Path, name: str) -> Path:
-    return build / f"layergen-{name}.kas.yml"
+def include_path(directory: Path, name: str) -> Path:
+    return directory / f"layergen-{name}.kas.yml"
 
 
 def is_exported(key: str) -> bool:
@@ -82,7 +83,7 @@ def config_text(
     name: str,
     lines: Iterable[tuple[str, str]],
     settings: Mapping[str, Any] | None = None,
-    version: int = _FORMAT,
+    version: int = OLDEST_FORMAT,
     defaults: Sequence[tuple[str, str]] = (),
 ) -> str:
     """A kas file that has these lines written, each into the conf file that is named with it. `defaults` come first."""
@@ -159,14 +160,14 @@ class Lock:
 
 
 def _source_of(repo: Mapping[str, Any] | None) -> list[Any]:
-    return [(repo or {}).get(key) for key in _SOURCE_KEYS]
+    return [(repo or {}).get(key) or None for key in _SOURCE_KEYS]
 
 
-def checkout_command(include: Path, home: Path) -> str:
+def checkout_command(include: Path, build: Path, home: Path) -> str:
     """kas joins only files of one repository. The user's is taken to be in that of `home`."""
     command = "kas checkout YOUR-KAS-FILE.yml:"
-    if short(include.parent) != "build":
-        command = f"KAS_BUILD_DIR={shlex.quote(str(include.parent))} {command}"
+    if short(build) != "build":
+        command = f"KAS_BUILD_DIR={shlex.quote(str(build))} {command}"
     if _root(home) == _root(include.parent):
         return command + shlex.quote(short(include))
     copy = shlex.quote(short(home / include.name))

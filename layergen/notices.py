@@ -11,6 +11,7 @@ def _notice(id: str, meaning: str) -> str:
 
 
 ACCOUNT = _notice("account", "An account in the built image is not as the manifest has it, or cannot log in.")
+BITBAKE_SETUP = _notice("bitbake-setup", "'bitbake-setup update' would drop a layer from the build.")
 BOOT_FILE = _notice("boot-file", "A file of the boot partition was not built, or is not on the card.")
 CONFLICT = _notice("conflict", "A file is in the way of apply, generate or remove.")
 DANGLING_LINK = _notice("dangling-link", "A link points to nothing, in the manifest or in the built image.")
@@ -35,6 +36,7 @@ LAYERS_UNLINTED = _notice(
     "layers-unlinted", "Layers outside the build directory, or repositories inside a layer, were not linted."
 )
 LEFT_OUT = _notice("left-out", "Build output is left out of an input directory, or a board's key on an emulator.")
+LOCAL_CHANGES = _notice("local-changes", "A clone in sources/ differs from the locked commit, and setup left it so.")
 MACHINE = _notice("machine", "The fragment sets MACHINE, or the boot firmware's machine is wrong or not known.")
 MANIFEST = _notice("manifest", "A catalog file is wrong. As a waiver, it covers every id that starts with manifest-.")
 MANIFEST_APP = _notice("manifest-app", "An app would not build, or would not install what is meant.")

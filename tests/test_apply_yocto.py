@@ -69,12 +69,12 @@ def test_in_a_kas_build_the_lines_go_through_kas(layergen):
     build, conf = Path("build").absolute(), snapshot("build/conf")
     manifest(board="generic")
 
-    layergen("apply", build).expect(0, "kas checkout YOUR-KAS-FILE.yml:build/layergen-demo.kas.yml")
+    layergen("apply", build).expect(0, "kas checkout YOUR-KAS-FILE.yml:meta-user/layergen-demo.kas.yml")
     assert conf.items() <= snapshot("build/conf").items()
-    kas("checkout", "bsp.yml:build/layergen-demo.kas.yml")
+    kas("checkout", "bsp.yml:meta-user/layergen-demo.kas.yml")
 
     layers, data = layers_and_data(build)
-    assert layers[-1] == build / "meta-user"
+    assert Path("meta-user").absolute() in [layer.resolve() for layer in layers]
     assert bitbake.words(data, "IMAGE_INSTALL") == ["packagegroup-demo"]
     layergen("apply", build, "--check").expect(0)
 

@@ -67,7 +67,7 @@ def test_the_printed_command_works_with_the_build_outside_the_repository(layerge
     command = re.search(r"fix: run: (.*)", layergen("apply", "build", "-m", "product").expect(0).err)[1]
     path = {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
     subprocess.run(command.replace("YOUR-KAS-FILE", "product/bsp"), shell=True, check=True, env=os.environ | path)
-    assert Path("build/meta-user").absolute() in configured()[0]
+    assert Path("product/meta-user").absolute() in configured()[0]
 
 
 @pytest.mark.parametrize("keeps", ["tag", "lines"])
@@ -88,7 +88,7 @@ def test_the_setting_that_wins_is_the_one_that_kas_writes_last(layergen, key, wi
     kas("checkout", kas_file(local_conf_header={key: 'PREFERRED_PROVIDER_a = "x"'}))
     manifest("conf: {providers: {a: ours}}", board="generic")
     layergen("apply", "build").expect(0, f"warning: {winner} PREFERRED_PROVIDER_a")
-    kas("checkout", "bsp.yml:build/layergen-demo.kas.yml")
+    kas("checkout", "bsp.yml:meta-user/layergen-demo.kas.yml")
     assert configured()[1].getVar("PREFERRED_PROVIDER_a") == value
 
 

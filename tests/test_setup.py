@@ -51,7 +51,7 @@ def test_it_goes_on_after_a_failure(layergen, mirror):
     layergen("setup", "work/build").expect(3, "'Clone poky' failed")
     commit(mirror / "poky", CORE)
     layergen("setup", "work/build").expect(0)
-    assert Path("work/build/meta-user/conf/layer.conf").is_file() and Path("work/sources/poky/meta").is_dir()
+    assert Path("meta-user/conf/layer.conf").is_file() and Path("work/sources/poky/meta").is_dir()
 
 
 def test_a_layer_that_is_added_later_stops_the_build(layergen, host, mirror):
@@ -185,7 +185,9 @@ def test_layers_and_defaults_are_the_vendors(layergen, host, mirror):
 
     assert [path.name for path in listed_layers()] == ["meta", "z-bsp", "meta-acme", "meta-user"]
     build = Path("build").absolute()
-    data = bitbake.read(bitbake.new_data(TOPDIR=str(build), BBPATH=f"{build}/meta-user"), "build/conf/local.conf")
+    data = bitbake.read(
+        bitbake.new_data(TOPDIR=str(build), BBPATH=str(Path("meta-user").absolute())), "build/conf/local.conf"
+    )
     assert [data.getVar(name) for name in ("MACHINE", "DISTRO", "BRAND")] == ["qemuarm64", "acme", "ours"]
     assert bitbake.words(data, "OVERLAYS") == ["gpu.dtbo"]
     assert bitbake.words(data, "SSTATE_MIRRORS") == ["file://.*", f"file://{build}/../sources/poky/sstate/PATH"]

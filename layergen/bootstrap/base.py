@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import os
-import re
 from abc import abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 
+from layergen import git
 from layergen.bootstrap.clones import Clone, Source
-from layergen.builder.steps import Script, Step, Values
+from layergen.builder.steps import Action, Script, Step, Values
+from layergen.changes.gitignore import ignoring
+from layergen.changes.transaction import write_files
 from layergen.diagnostics import BadInput, Finding, short
 from layergen.manifest.target import Target
 from layergen.project.base import SETUP_MARK
-from layergen.render.further_layers import checkout_of
+from layergen.render.further_layers import checkout_of, kas_source
 from layergen.render.layer import Layer
 
 
@@ -77,6 +79,21 @@ class Setup(Script):
         directory.mkdir(parents=True, exist_ok=True)
         (directory / SETUP_MARK).write_text("Made by 'layergen setup', which may be run here again.\n")
 
+    def ignore_in_git(self, directories: Sequence[Path]) -> None:
+        """With the log. A directory that is neither the manifest's nor in a repository gets no .gitignore."""
+        home = Path(os.path.abspath(self.target.document.path.parent))
+        if self.root.is_relative_to(home) or git.work_tree_of(self.directory):
+            inside = [path for path in directories if path.is_relative_to(self.root)]
+            patterns = [f"/{path.relative_to(self.root)}/" for path in inside]
+            write_files(ignoring(self.root, [*patterns, "/*-setup.log"]))
+
+    def clone_directories(self, clones: Sequence[Clone]) -> list[Path]:
+        """sources/ as a whole, unless it also holds files of the user's."""
+        sources = Path(os.path.abspath(self.directory / self.target.flow.sources))
+        ours = [clone.path for clone in clones]
+        others = [path for path in sources.glob("[!.]*") if path not in ours and not (path / ".git").exists()]
+        return ours if others else [sources]
+
     @property
     def premirrors(self) -> str:
         return self.environment.get("KAS_PREMIRRORS", "")
@@ -84,12 +101,13 @@ class Setup(Script):
     def manifest_clones(self) -> Iterator[Clone]:
         for name, entry in self.target.manifest.layers.items():
             if entry.git:
-                commit = entry.rev if re.fullmatch(r"[0-9a-f]{40}", entry.rev or "") else None
-                tag = entry.tag or (None if commit else entry.rev)
-                source = Source(entry.git, None if tag else entry.branch, tag, commit)
+                source = Source(**kas_source(entry))
                 yield Clone(name, source, checkout_of(name, self.target, self.directory), self.premirrors)
 
     def clone_layers(self) -> Iterator[Step]:
         """For a project that kas does not manage. It has no lock, so a layer that is not pinned follows its branch."""
-        for clone in self.manifest_clones():
+        clones = list(self.manifest_clones())
+        if clones:
+            yield Action("have git ignore the clones", lambda _: self.ignore_in_git(self.clone_directories(clones)))
+        for clone in clones:
             yield from clone.steps(Clone.download_with_git, follow=True)

@@ -99,7 +99,9 @@ class Clone:
 
     def _install(self, values: Values) -> None:
         self._finish(self.staged)
-        if self.path.exists() and self._is_absent():
+        if not self._is_absent():
+            raise BadInput(f"{short(self.path)} has appeared while setup was running", "run setup again")
+        if self.path.exists():
             shutil.rmtree(self.path)
         self.staged.rename(self.path)
         shutil.rmtree(self.staged.parent)
@@ -171,4 +173,4 @@ class Clone:
         else:
             return
         message = f"this clone {state}; setup left it as it is, and the build will use it"
-        yield Finding(Location(self.path), "warning", notices.PIN, message)
+        yield Finding(Location(self.path), "warning", notices.LOCAL_CHANGES, message)

@@ -11,7 +11,7 @@ from layergen import kas
 from layergen.bootstrap.clones import Source
 from layergen.bootstrap.template import Template
 from layergen.catalog.layer_sets import LayerSet
-from layergen.changes.jobs import listing_line
+from layergen.changes.listing import listing_of
 from layergen.conf_files import BBLAYERS_CONF, LOCAL_CONF
 from layergen.diagnostics import BadInput, short
 from layergen.manifest.target import Target
@@ -35,12 +35,13 @@ def kas_text(
     layer_set: LayerSet,
     repositories: Mapping[str, tuple[Source, Path]],
     build: Path,
+    own_layer: Path,
 ) -> str:
     paths = {name: path for name, (_, path) in repositories.items()}
     distro, layers, defaults = layer_set.distro, [], []
     if layer_set.template:
         sources = Path(os.path.abspath(build / target.flow.sources))
-        template = Template([sources / directory for directory in layer_set.template], paths, build)
+        template = Template(layer_set.template, sources, paths, build)
         distro, layers = distro or template.distro, template.layers()
         for file in (LOCAL_CONF, BBLAYERS_CONF):
             defaults += [(file, setting) for setting in template.settings(file, without=layer_set.conf)]
@@ -58,20 +59,21 @@ def kas_text(
     for name, (source, path) in repositories.items():
         repos[name] = kas.repo(asdict(source), os.path.relpath(path, build.parent), kas.ordered_layers(name, layers))
     settings = {"machine": machine_of(target), "distro": distro, "target": _image(target, on_disk), "repos": repos}
-    lines = [(line.file, line.text) for line in layer.lines] + _listings(target, build, on_disk)
+    lines = [(line.file, line.text) for line in layer.lines] + _listings(target, build, own_layer, on_disk)
     text = kas.config_text(target.name, lines, settings, version=kas.FORMAT_WITH_LAYER_ORDER, defaults=defaults)
     return f"{header(target)}\n\n{text}"
 
 
-def _listings(target: Target, build: Path, listed: Sequence[DiskLayer]) -> list[tuple[str, str]]:
+def _listings(target: Target, build: Path, own_layer: Path, listed: Sequence[DiskLayer]) -> list[tuple[str, str]]:
     """The manifest's layers have a line each. kas's own list is where `bitbake-layers add-layer` puts the user's."""
-    directories = [target.layer_name]
+    directories = [own_layer]
     taken = {layer.root.resolve() for layer in listed}
     for name, entry in target.manifest.layers.items():
         for inside in entry.layers:
-            if (directory := (checkout_of(name, target, build) / inside).resolve()) not in taken:
-                directories.append(os.path.relpath(directory, build.resolve()))
-    return [(BBLAYERS_CONF, listing_line(target, directory)) for directory in directories]
+            directory = DiskLayer(checkout_of(name, target, build) / inside).root
+            if directory.resolve() not in taken:
+                directories.append(directory)
+    return [(BBLAYERS_CONF, listing_of(target, directory, build)) for directory in directories]
 
 
 def _image(target: Target, layers: Sequence[DiskLayer]) -> str | list[str]:

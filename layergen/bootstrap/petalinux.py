@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import shutil
 from collections.abc import Iterable
 from pathlib import Path
@@ -14,6 +15,15 @@ from layergen.project.base import SETUP_MARK
 from layergen.shell import shell_line
 
 _TEMPLATES = {"zynq": "zynq", "zynqmp": "zynqMP", "versal": "versal"}
+_IMPORTED = ".layergen-design"
+
+
+def _digest(design: Path) -> str:
+    """Of an XSA file, or of a System Device Tree's directory."""
+    digest = hashlib.sha256()
+    for path in filter(Path.is_file, [design, *sorted(design.rglob("*"))]):
+        digest.update(path.read_bytes())
+    return digest.hexdigest()
 
 
 class PetaLinuxSetup(Setup):
@@ -26,10 +36,25 @@ class PetaLinuxSetup(Setup):
 
     def steps(self, bsp: Path | None) -> list[Step]:
         steps = [] if (self.directory / SETUP_MARK).is_file() else self._create(bsp)
-        if design := self.target.manifest.hardware.design:
-            line = shell_line("petalinux-config", f"--get-hw-description={design.absolute()}", "--silentconfig")
-            steps.append(Command("Import the hardware design", f"{shell_line('cd', self.directory)} && {line}"))
-        return [*steps, *self.clone_layers()]
+        ignore = Action("have git ignore the log", lambda values: self.ignore_in_git([]))
+        return [ignore, *steps, *self._import_design(), *self.clone_layers()]
+
+    def _import_design(self) -> list[Step]:
+        """Only a new design: the import replaces project-spec/hw-description, and what the user has put there."""
+        if (design := self.target.manifest.hardware.design) is None:
+            return []
+        stamp, digest = self.directory / _IMPORTED, _digest(design)
+        if stamp.is_file() and stamp.read_text() == digest:
+            return []
+        line = shell_line("petalinux-config", f"--get-hw-description={design.absolute()}", "--silentconfig")
+
+        def note(values: Values) -> None:
+            stamp.write_text(digest)
+
+        return [
+            Command("Import the hardware design", f"{shell_line('cd', self.directory)} && {line}"),
+            Action("note which design was imported", note),
+        ]
 
     def _create(self, bsp: Path | None) -> list[Step]:
         """Beside its place, so that an interruption leaves no half project there."""

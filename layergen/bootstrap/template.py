@@ -20,16 +20,22 @@ _UNSAFE = ("EXTRA_IMAGE_FEATURES",)
 
 
 class Template:
-    def __init__(self, candidates: Sequence[Path], repositories: Mapping[str, Path], build: Path) -> None:
+    def __init__(self, names: Sequence[str], sources: Path, repositories: Mapping[str, Path], build: Path) -> None:
+        """A template expects the repositories side by side in `sources`. One of the manifest's may lie elsewhere."""
+        candidates = []
+        for name in names:
+            repository, _, inside = name.partition("/")
+            candidates.append(repositories.get(repository, sources / repository) / inside)
         found = [directory for directory in candidates if (directory / f"{BBLAYERS_CONF}.sample").is_file()]
         if not found:
             places = " or ".join(short(directory) for directory in candidates)
             raise BadInput(f"there is no {BBLAYERS_CONF}.sample in {places}", "correct 'template' in layer-sets.yaml")
-        cores = [path for path in repositories.values() if (path / "oe-init-build-env").exists()]
+        cores = [name for name, path in repositories.items() if (path / "oe-init-build-env").exists()]
         if not cores:
             raise BadInput("no cloned repository has oe-init-build-env", "add poky or OE-Core in layer-sets.yaml")
         self._directory = found[0]
         self._core = cores[0]
+        self._sources = sources
         self._repositories = repositories
         self._build = build
 
@@ -42,10 +48,10 @@ class Template:
         sample = self._sample(BBLAYERS_CONF)
         layers, missing = [], []
         for word in Variables({"TOPDIR": str(self._build)}).read(sample).words("BBLAYERS"):
-            path = Path(os.path.normpath(_with_core(word, str(self._core))))
-            holders = [name for name, root in self._repositories.items() if path.is_relative_to(root)]
-            if holders and DiskLayer(path).exists:
-                layers.append((holders[0], str(path.relative_to(self._repositories[holders[0]]))))
+            path = Path(os.path.normpath(_with_core(word, str(self._sources / self._core))))
+            name, _, inside = os.path.relpath(path, self._sources).partition("/")
+            if name in self._repositories and DiskLayer(self._repositories[name] / inside).exists:
+                layers.append((name, inside or "."))
             else:
                 missing.append(short(path) if is_literal(word) else word)
         if missing:
@@ -60,7 +66,7 @@ class Template:
         sample = self._sample(conf_file)
         if not sample.is_file():
             return []
-        core = f"${{TOPDIR}}/{os.path.relpath(self._core, self._build)}"
+        core = f"${{TOPDIR}}/{os.path.relpath(self._repositories[self._core], self._build)}"
         parsed = parse(_with_core(read_text(sample), core), conf=True)
         if parsed.faults:
             raise BadInput(f"{short(sample)}:{parsed.faults[0].line}: {parsed.faults[0].message}")

@@ -15,9 +15,14 @@ from layergen.bootstrap.conf_merge import ConfMerge
 from layergen.bootstrap.kas_file import kas_text, machine_of
 from layergen.builder.steps import Action, Command, Step, Values
 from layergen.catalog.layer_sets import LayerSet
+from layergen.changes.jobs import check_path
+from layergen.changes.placement import is_as_written, lasting_directory, layer_directory
 from layergen.changes.plan import Change
 from layergen.changes.transaction import write_files
 from layergen.diagnostics import BadInput, Finding, short
+from layergen.project import open_project
+from layergen.project.yocto import YoctoBuild
+from layergen.render.further_layers import checkout_of
 from layergen.render.template import header
 from layergen.shell import shell_line
 
@@ -37,7 +42,7 @@ class YoctoSetup(Setup):
             raise BadInput(f"--bsp is for PetaLinux, and this manifest is for {self.target.flow.title}")
         layer_set = self._layer_set()
         machine_of(self.target)  # A missing machine shows before the long download.
-        path = Path(os.path.abspath(self.target.document.path.with_name(f"{self.target.name}.kas.yml")))
+        path, own_layer = self._kas_path(), self._own_layer()
         old = path.read_bytes() if path.exists() else None
         if old is not None and not old.startswith(header(self.target).encode()):
             raise BadInput(f"{short(path)} is not layergen's", "move it away")
@@ -45,12 +50,14 @@ class YoctoSetup(Setup):
         lock = kas.Lock(path, {name: asdict(source) for name, (source, _) in repositories.items()})
         clones = []
         for name, (source, place) in repositories.items():
+            if not source.url:
+                continue
             submodules = name in layer_set.repos and layer_set.repos[name].submodules
             locked = replace(source, **lock.overrides(name))
             clones.append(Clone(name, locked, place, self.premirrors, submodules=submodules))
 
         def write(values: Values) -> None:
-            text = kas_text(self.target, self.layer, layer_set, repositories, self.directory)
+            text = kas_text(self.target, self.layer, layer_set, repositories, self.directory, own_layer)
             commits = {clone.name: clone.commit_to_lock() for clone in clones if not clone.source.commit}
             # The lock goes first: beside the old kas file, the next run still sees which of its entries are stale.
             changes = [
@@ -61,7 +68,7 @@ class YoctoSetup(Setup):
 
         conf = ConfMerge(self.directory)
         configure = self._kas_line(path, conf.scratch, skip=_CLONING)
-        steps: list[Step] = [Action(f"make {short(self.directory)}", lambda values: self._begin(layer_set))]
+        steps: list[Step] = [Action(f"make {short(self.directory)}", lambda values: self._begin(layer_set, clones))]
         for clone in clones:
             steps += clone.steps(self._download_with_kas)
         if old is not None and conf.lacks_base:
@@ -73,8 +80,22 @@ class YoctoSetup(Setup):
             Action(f"merge them into {short(self.directory / 'conf')}, keeping your edits", conf.merge),
         ]
 
-    def _begin(self, layer_set: LayerSet) -> Iterator[Finding]:
+    def _kas_path(self) -> Path:
+        target = self.target
+        stem = target.name if is_as_written(target) else f"{target.name}-{target.board.name}-{target.release.name}"
+        return Path(os.path.abspath(target.document.path.with_name(f"{stem}.kas.yml")))
+
+    def _own_layer(self) -> Path:
+        if YoctoBuild.is_at(self.directory):
+            directory = layer_directory(self.target, open_project(self.directory))
+        else:
+            directory = lasting_directory(self.target, self.directory)
+        check_path(directory)
+        return directory
+
+    def _begin(self, layer_set: LayerSet, clones: Sequence[Clone]) -> Iterator[Finding]:
         self.mark(self.directory)
+        self.ignore_in_git([self.directory, *self.clone_directories(clones)])
         if layer_set.unverified:
             message = f"the layer set is unverified for {self.target}: {layer_set.unverified}"
             yield Finding(self.target.at("board"), "warning", notices.UNVERIFIED, message)
@@ -105,13 +126,7 @@ class YoctoSetup(Setup):
             repositories[clone.name] = clone.source, clone.path
         for name, entry in target.manifest.layers.items():
             if entry.path and name in repositories:
-                message = f"the layer set has a repository called '{name}' already"
-                hint = f"to use your own clone of it, link it as {short(repositories[name][1])}; or rename this entry"
-                place = target.at("layers", name)
-                raise BadInput(
-                    "cannot set up the manifest's layers",
-                    findings=[Finding(place, "error", notices.MANIFEST_CLASH, message, hint)],
-                )
+                repositories[name] = Source(url=""), checkout_of(name, target, self.directory)
         return repositories
 
     def _download_with_kas(self, clone: Clone) -> list[Step]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from layergen import notices
-from layergen.changes.jobs import layer_directory
+from layergen.changes.placement import layer_directory
 from layergen.diagnostics import Finding
 from layergen.linter.paths import Linter
 from layergen.linter.rendered import lint_rendered

@@ -11,7 +11,9 @@ from layergen.builder.checking import YoctoCheck
 from layergen.builder.firmware import FirmwareBuild
 from layergen.builder.goal import Goal
 from layergen.builder.steps import Action, Artifact, Builder, Command, Firmware, Step, Values, only_if
-from layergen.changes.jobs import conf_lines, has_lines, kas_command, layer_directory
+from layergen.changes.kas_include import has_lines, kas_command
+from layergen.changes.listing import conf_lines
+from layergen.changes.placement import layer_directory
 from layergen.diagnostics import BadInput, Finding, ToolFailed
 from layergen.flows import YOCTO
 from layergen.manifest.target import Target

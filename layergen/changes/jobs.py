@@ -4,28 +4,30 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
 from layergen import kas, notices
-from layergen.bitbake.syntax import lines_of, read_text
-from layergen.changes.plan import SitePlan, Wanted
+from layergen.changes import setup_config
+from layergen.changes.kas_include import has_lines, include_file, include_path, is_made_by_setup, kas_command
+from layergen.changes.listing import conf_lines
+from layergen.changes.placement import beside_manifest, is_as_written, is_disposable, layer_directory, stands_alone
+from layergen.changes.plan import Change, SitePlan, Wanted
 from layergen.changes.planner import make_plan
-from layergen.conf_files import BBLAYERS_CONF
 from layergen.diagnostics import BadInput, Finding, Location, short
+from layergen.manifest.load import manifest_in
 from layergen.manifest.target import Target
 from layergen.project import Project, enclosing_project
-from layergen.project.base import SETUP_MARK
-from layergen.project.layer import DiskLayer
+from layergen.project.base import FRAGMENTS
+from layergen.project.bitbake_setup import SetupConfig
 from layergen.project.record import read_records
 from layergen.project.site import Site
-from layergen.render.further_layers import further_layers
-from layergen.render.layer import File, Layer, Line
+from layergen.render.layer import File, Layer
 from layergen.render.scaffold import stand_alone
 from layergen.render.template import header
-from layergen.shell import shell_line
+
+_CONFIG_FRAGMENTS = "conf/fragments/layergen/"
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,8 @@ class Job:
     site: Site
     wanted: Wanted
     findings: list[Finding] = field(default_factory=list)
+    changes: Sequence[Change] = ()
+    """To make as well, without a record."""
 
     @property
     def locks(self) -> list[Path]:
@@ -42,10 +46,12 @@ class Job:
         return [self.site.root, *([self.site.home] if self.site.home.is_dir() else [])]
 
     def plan(self, *, force: bool = False) -> SitePlan:
-        return make_plan(self.site, self.wanted, force=force)
+        plan = make_plan(self.site, self.wanted, force=force)
+        plan.changes += self.changes
+        return plan
 
 
-def generating(target: Target, layer: Layer, directory: Path) -> Job:
+def generating(target: Target, layer: Layer, directory: Path, *, keeps_preview: bool = False) -> Job:
     site = Site.of_layer(directory)
     if os.path.lexists(site.root) and not site.root.is_dir():
         raise BadInput(f"{short(site.root)} is not a directory")
@@ -60,7 +66,12 @@ def generating(target: Target, layer: Layer, directory: Path) -> Job:
             Finding(Location(site.root), "warning", notices.LAYER_PATH, message, "move it, or use 'layergen apply'")
         )
     files, directories = _placed(stand_alone(layer, target), site.root), _directories(layer, site.root)
-    return Job(site, Wanted(target.name, files, (), site.root, directories, leaves=kas.is_exported), findings)
+
+    def is_another_commands(key: str) -> bool:
+        is_preview = keeps_preview and key == preview_path(target.name)
+        return is_preview or kas.is_exported(key) or key.startswith(_CONFIG_FRAGMENTS)
+
+    return Job(site, Wanted(target.name, files, (), site.root, directories, leaves=is_another_commands), findings)
 
 
 def _directories(layer: Layer, directory: Path) -> list[Path]:
@@ -74,60 +85,107 @@ def _keeps_files_in(project: Project, directory: Path) -> bool:
 
 
 def applying(target: Target, layer: Layer, project: Project, layer_dir: Path | None = None) -> list[Job]:
-    site, directory, lines = Site.of_project(project), layer_directory(target, project, layer_dir), layer.lines
+    """The project's own job is the last."""
+    site, directory = Site.of_project(project), layer_directory(target, project, layer_dir)
     for path in (project.root, project.root.resolve(), directory):
         check_path(path)
-    jobs, files = [], _placed(layer, directory)
-    stands_alone = directory != project.record_home and Site.of_layer(directory).record_path(target.name).is_file()
-    if layer_dir or stands_alone:
-        # It may serve other builds, so it has a record of its own and outlives this one.
-        jobs, files = [generating(target, layer, directory)], {}
-    findings = []
-    if project.bblayers is not None:
-        lines = conf_lines(target, layer, project, directory)
+    jobs = _deleting_preview(target, directory)
+    lines = layer.lines if project.bblayers is None else conf_lines(target, layer, project, directory)
+    findings: list[Finding] = []
+    in_layer: dict[str, File] = {}
+    in_project: dict[Path, File] = {}
     if project.made_by_kas:
-        include = kas.include_path(project.root, target.name)
+        if not is_made_by_setup(project):
+            path, include = include_path(target, project, directory), include_file(target, project, directory, lines)
+            if path.parent == directory:
+                in_layer[path.name] = include
+            else:
+                in_project[path] = include
         if not has_lines(project, lines):
-            message = "kas overwrites the conf files, so this include carries their lines"
-            findings.append(
-                Finding(Location(include), "note", notices.KAS, message, f"run: {kas_command(target, project)}")
-            )
-        files[include], lines = kas_file(target, lines), []
-    if jobs:
-        return [*jobs, Job(site, Wanted(target.name, files, lines), findings)]
-    return [Job(site, Wanted(target.name, files, lines, directory, _directories(layer, directory)), findings)]
+            findings.append(_kas_note(target, project, directory))
+        lines = []
+    elif config := SetupConfig.of_build(project.root):
+        in_layer[f"{_CONFIG_FRAGMENTS}{target.name}.conf"] = setup_config.fragment_file(target)
+        changes, findings = setup_config.adding(config, target, project, directory, lines)
+        jobs += _editing(target.name, changes)
+
+    layer = replace(layer, files=layer.files | in_layer)
+    if layer_dir or _has_own_record(target, project, directory):
+        # It may serve other builds, so it outlives this one.
+        jobs.insert(0, generating(target, layer, directory))
+        return [*jobs, Job(site, Wanted(target.name, in_project, lines), findings)]
+    files = _placed(layer, directory) | in_project
+    return [*jobs, Job(site, Wanted(target.name, files, lines, directory, _directories(layer, directory)), findings)]
 
 
-def conf_lines(target: Target, layer: Layer, project: Project, directory: Path) -> list[Line]:
-    """All that a Yocto build's local.conf and bblayers.conf need."""
-    further = (line for each, place in further_layers(target) for line in _line_for(each.root, place, target, project))
-    return [*layer.lines, *_listing(target, project, directory), *further]
+def _has_own_record(target: Target, project: Project, directory: Path) -> bool:
+    if is_disposable(project) and not directory.is_relative_to(project.root):
+        return True
+    return directory != project.record_home and stands_alone(directory, target.name)
 
 
-def has_lines(project: Project, lines: Sequence[Line]) -> bool:
-    return all(line.text in "".join(lines_of(project.shared_file(line.file))) for line in lines)
+def _kas_note(target: Target, project: Project, directory: Path) -> Finding:
+    hint = f"run: {kas_command(target, project, directory)}"
+    if is_made_by_setup(project):
+        message = "kas writes this build's conf files, and they lack lines that the manifest needs"
+        return Finding(Location(project.root), "note", notices.KAS, message, hint)
+    include = include_path(target, project, directory)
+    message = "kas overwrites the conf files, so this include carries their lines"
+    if not include.is_relative_to(project.root):
+        message += "; commit it with its layer, and list it under 'header: includes' in your kas file"
+    return Finding(Location(include), "note", notices.KAS, message, hint)
 
 
-def kas_command(target: Target, project: Project) -> str:
-    """The one that has kas write the conf files again."""
-    if (project.root / SETUP_MARK).is_file():
-        return shell_line("layergen", "setup", short(project.root))
-    return kas.checkout_command(kas.include_path(project.root, target.name), target.document.path.parent)
+def _editing(name: str, changes: Sequence[Change]) -> list[Job]:
+    """For files of the user's outside the project, which no record may name."""
+    untouched = Wanted(name, leaves=lambda key: True)
+    return [Job(Site.of_layer(change.path.parent), untouched, changes=[change]) for change in changes]
 
 
-def kas_file(target: Target, lines: Sequence[Line], settings: Mapping[str, Any] | None = None) -> File:
-    text = kas.config_text(target.name, ((line.file, line.text) for line in lines), settings)
-    return File(f"{header(target)}\n\n{text}", target.at("name"))
+def preview_note(target: Target) -> dict[str, File]:
+    """Marks the layer that `init` generates before there is a project."""
+    text = (
+        f"{header(target)}\n\n"
+        "`layergen init` generated this layer before there was a project. A kas or bitbake-setup build will use it.\n"
+        "Any other project holds the layer itself, so `layergen apply` will then delete this copy.\n"
+        "To keep it in any case, run `layergen generate`.\n"
+    )
+    return {preview_path(target.name): File(text, target.at("name"))}
 
 
-def layer_directory(target: Target, project: Project, layer_dir: Path | None = None) -> Path:
-    """A layer that was once named by --layer-dir is found again through BBLAYERS."""
-    if project.bblayers is None:
-        if layer_dir:
-            raise BadInput("--layer-dir is for Yocto builds: PetaLinux reads the fragment only from meta-user")
-        return project.layer_directory(target.layer_name)
-    listed = (layer.root for layer in project.layers if Site.of_layer(layer.root).record_path(target.name).is_file())
-    return Path(os.path.abspath(layer_dir)) if layer_dir else next(listed, project.layer_directory(target.layer_name))
+def preview_path(name: str) -> str:
+    return f"{FRAGMENTS}{name}.preview.txt"
+
+
+def _deleting_preview(target: Target, directory: Path) -> list[Job]:
+    """The layer of `init` would go stale beside the project's. It stays if the user has edited it."""
+    preview = beside_manifest(target)
+    if preview == directory or not is_as_written(target) or not (preview / preview_path(target.name)).is_file():
+        return []
+    job = Job(Site.of_layer(preview), Wanted(target.name))
+    return [] if job.plan().conflicts else [job]
+
+
+def removing(project: Project, name: str, manifest: Path | None) -> list[Job]:
+    """A disposable build's layer lies beside the manifest, and goes too. One of --layer-dir may serve others."""
+    jobs = [Job(Site.of_project(project), Wanted(name))]
+    if not is_disposable(project):
+        return jobs
+    for directory in _layers_beside_manifest(project, manifest):
+        if stands_alone(directory, name):
+            jobs.insert(0, Job(Site.of_layer(directory), Wanted(name)))
+            if config := SetupConfig.of_build(project.root):
+                jobs[:0] = _editing(name, setup_config.removing(config, name, directory))
+    return jobs
+
+
+def _layers_beside_manifest(project: Project, manifest: Path | None) -> list[Path]:
+    if manifest is None:
+        return [layer.root for layer in project.layers if manifest_in(layer.root.parent)]
+    home = Path(os.path.abspath(manifest if manifest.is_dir() else manifest.parent))
+    listed = [layer.root for layer in project.layers if layer.root.parent == home.resolve()]
+    # Until kas has run with the include, the build does not list the layer.
+    return listed or [path.parent for path in home.glob("*/layergen-*.kas.yml")][:1]
 
 
 def _placed(layer: Layer, directory: Path) -> dict[Path, File]:
@@ -140,44 +198,3 @@ def check_path(path: Path) -> None:
         raise BadInput(
             f"the path {path} holds {what}, which BitBake and PetaLinux cannot work with", "move or rename it"
         )
-
-
-def _listing(target: Target, project: Project, directory: Path) -> list[Line]:
-    own_layers = {directory.resolve()}
-    own_layers |= {layer.root.resolve() for layer in project.layers if _is_recorded(project, target.name, layer)}
-    for collection in DiskLayer(directory).collections or [target.layer_name]:
-        other = project.collections.get(collection)
-        if other and other.root.resolve() not in own_layers:
-            raise BadInput(
-                f"the build already has a layer called {collection}, at {short(other.root)}",
-                f"pass --layer-dir {short(other.root)} to use it, take it out of BBLAYERS, or set 'layer.name'",
-            )
-    return _line_for(directory, target.at("layer"), target, project)
-
-
-def _line_for(directory: Path, place: Location, target: Target, project: Project) -> list[Line]:
-    """The line for bblayers.conf, unless the user has listed the layer already."""
-    text = listing_line(target, _from_build(directory, project))
-    if project.lists(DiskLayer(directory)) and text not in read_text(project.shared_file(BBLAYERS_CONF)):
-        return []
-    return [Line(BBLAYERS_CONF, text, place)]
-
-
-def listing_line(target: Target, from_build: str) -> str:
-    # Not `+=`: bitbake-layers adds new layers to the last plain assignment, which would then be ours.
-    separator = ":" if target.release.colons else "_"
-    return f'BBLAYERS{separator}append = " ${{TOPDIR}}/{from_build}"'
-
-
-def _from_build(directory: Path, project: Project) -> str:
-    """`..` leads out of where the build directory really is, not out of a link to it."""
-    if directory.is_relative_to(project.root):
-        return os.path.relpath(directory, project.root)
-    return os.path.relpath(directory.resolve(), project.root.resolve())
-
-
-def _is_recorded(project: Project, name: str, layer: DiskLayer) -> bool:
-    """Whether this manifest put the layer into the build, and will take it out when it moves."""
-    record = read_records(Site.of_project(project)).get(name)
-    entries = record.edits[BBLAYERS_CONF].lines if record and BBLAYERS_CONF in record.edits else ()
-    return any(key.endswith(f'/{_from_build(layer.root, project)}"') for key in entries)

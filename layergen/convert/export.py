@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from layergen import kas
-from layergen.changes.jobs import kas_file
+from layergen.changes.kas_include import kas_file
 from layergen.conf_files import LOCAL_CONF
 from layergen.diagnostics import BadInput
 from layergen.flows import YOCTO

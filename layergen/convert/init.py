@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 from pathlib import Path
 
@@ -12,11 +13,14 @@ from layergen.catalog import Catalog
 from layergen.catalog.boards import BOARD_FILES, Board
 from layergen.catalog.options import board_named, checked_option, release_named
 from layergen.catalog.releases import Release
+from layergen.changes.gitignore import ignoring
+from layergen.changes.plan import Change
 from layergen.diagnostics import BadInput, short
 from layergen.flows import Flow
 from layergen.fpga.devicetree import included_by
 from layergen.fpga.files import BITSTREAM_SUFFIXES, TREE_SOURCE_SUFFIXES, TREE_SUFFIXES
 from layergen.manifest import fit
+from layergen.manifest.schema import json_schema
 from layergen.manifest.target import Choices
 from layergen.manifest.values import slug, valid_name
 from layergen.project import Project
@@ -29,6 +33,7 @@ _OVERLAY_FILES = {
     "shell_json": ("shell.json",),
     "dpu": ("arch.json",),
 }
+_SCHEMA_FILE = "layergen.schema.json"
 _CACHE_VARIABLES = ("SSTATE_MIRRORS", "BB_HASHSERVE", "BB_HASHSERVE_UPSTREAM", "BB_SIGNATURE_HANDLER")
 
 
@@ -60,12 +65,26 @@ def first_manifest(
         flow=flow.name if choices.flow or project else None,
         facts=board.facts(release, flow),
         board=board,
+        schema_file=_SCHEMA_FILE,
         public_cache=release.series.public_cache if _is_plain_poky(board, release, flow, project) else None,
         overlay={
             key: [*map(relative, paths)] if key == "includes" else relative(paths[0]) for key, paths in files.items()
         },
         bundles=[key for key, bundle in catalog.bundles.items() if bundle.contents(board, release, flow)],
     )
+
+
+def companions(directory: Path, choices: Choices, project: Project | None) -> list[Change]:
+    """The files beside a first manifest: its schema for the editor and, before there is a project, a .gitignore."""
+    changes = []
+    if not os.path.lexists(directory / _SCHEMA_FILE):
+        schema = json.dumps(json_schema(Catalog(choices.catalog)), indent=2)
+        changes.append(Change(directory / _SCHEMA_FILE, None, f"{schema}\n".encode()))
+    if project is None:
+        # A directory of that name that is there already is the user's.
+        absent = [f"/{name}/" for name in ("build", "sources") if not os.path.lexists(directory / name)]
+        changes += ignoring(directory, [*absent, "/*-setup.log"])
+    return changes
 
 
 def _is_plain_poky(board: Board, release: Release, flow: Flow, project: Project | None) -> bool:

@@ -12,6 +12,8 @@ from layergen.catalog.boards import BoardFile
 from layergen.manifest.load import FREE_PREFIX
 from layergen.manifest.sections import Manifest
 
+_ID = "urn:layergen:schema:{}:1"
+
 
 class _ForYaml(GenerateJsonSchema):
     """An editor sees YAML's types: `2022.1` is a number there, and an empty section is null."""
@@ -46,7 +48,7 @@ def _partial(schema: Any, definitions: dict[str, Any]) -> Any:
 
 def board_schema() -> dict[str, Any]:
     schema = BoardFile.model_json_schema(schema_generator=_ForYaml)
-    return {"$schema": _ForYaml.schema_dialect, **schema, "title": "layergen board file"}
+    return {"$schema": _ForYaml.schema_dialect, "$id": _ID.format("board"), **schema, "title": "layergen board file"}
 
 
 def json_schema(catalog: Catalog) -> dict[str, Any]:
@@ -58,4 +60,4 @@ def json_schema(catalog: Catalog) -> dict[str, Any]:
     properties["board"]["examples"] = [board.name for board in catalog.boards]
     properties["release"]["examples"] = [name for name, release in catalog.releases.items() if not release.lint_only]
     properties["bundles"]["examples"] = [[name] for name in catalog.bundles]
-    return {"$schema": _ForYaml.schema_dialect, **schema, "title": "layergen manifest"}
+    return {"$schema": _ForYaml.schema_dialect, "$id": _ID.format("manifest"), **schema, "title": "layergen manifest"}

@@ -7,9 +7,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from layergen import notices
 from layergen.diagnostics import Finding, Location, short
+from layergen.manifest.layers import FurtherLayer
 from layergen.manifest.target import Target
 from layergen.project.layer import DiskLayer
 from layergen.render.layer import Layer
@@ -19,6 +21,13 @@ from layergen.shell import shell_line
 def checkout_of(name: str, target: Target, project: Path) -> Path:
     given = target.manifest.layers[name].path
     return Path(os.path.abspath(given or project / target.flow.sources / name))
+
+
+def kas_source(entry: FurtherLayer) -> dict[str, Any]:
+    """A repository's address and revision, under kas's keys. kas takes only a whole commit id as a commit."""
+    commit = entry.rev if re.fullmatch(r"[0-9a-f]{40}", entry.rev or "") else None
+    tag = entry.tag or (None if commit else entry.rev)
+    return {"url": entry.git, "branch": None if tag else entry.branch, "tag": tag, "commit": commit}
 
 
 def further_layers(target: Target) -> Iterator[tuple[DiskLayer, Location]]:

@@ -1,0 +1,66 @@
+"""kas overwrites the conf files, so in its builds the lines go through a kas file."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from layergen import kas
+from layergen.bitbake.syntax import lines_of
+from layergen.changes.listing import listing_of
+from layergen.changes.placement import layer_directory
+from layergen.diagnostics import short
+from layergen.manifest.target import Target
+from layergen.project import Project
+from layergen.project.base import SETUP_MARK
+from layergen.render.further_layers import checkout_of, kas_source
+from layergen.render.layer import File, Line
+from layergen.render.template import header
+from layergen.shell import shell_line
+
+
+def has_lines(project: Project, lines: Sequence[Line]) -> bool:
+    return all(line.text in "".join(lines_of(project.shared_file(line.file))) for line in lines)
+
+
+def is_made_by_setup(project: Project) -> bool:
+    """Then setup's own kas file has the lines."""
+    return (project.root / SETUP_MARK).is_file()
+
+
+def include_path(target: Target, project: Project, directory: Path) -> Path:
+    """It lies in the layer, and is committed with it, unless that is in the build directory."""
+    return kas.include_path(project.root if directory.is_relative_to(project.root) else directory, target.name)
+
+
+def kas_command(target: Target, project: Project, directory: Path | None = None) -> str:
+    """The one that has kas write the conf files again."""
+    if is_made_by_setup(project):
+        return shell_line("layergen", "setup", short(project.root))
+    include = include_path(target, project, directory or layer_directory(target, project))
+    return kas.checkout_command(include, project.root, target.document.path.parent)
+
+
+def kas_file(
+    target: Target, lines: Sequence[Line], settings: Mapping[str, Any] | None = None, version: int = kas.OLDEST_FORMAT
+) -> File:
+    text = kas.config_text(target.name, ((line.file, line.text) for line in lines), settings, version)
+    return File(f"{header(target)}\n\n{text}", target.at("name"))
+
+
+def include_file(target: Target, project: Project, directory: Path, lines: Sequence[Line]) -> File:
+    """With it, kas alone builds a fresh clone: it finds the layer in the repository, and clones the manifest's."""
+    if directory.is_relative_to(project.root):
+        return kas_file(target, lines)
+    repos = kas.repos_with_layer(target.name, directory, directory, target.document.path.parent)
+    lines = [line for line in lines if line.text != listing_of(target, directory, project.root)]
+    texts, version = {line.text for line in lines}, kas.OLDEST_FORMAT
+    for name, entry in target.manifest.layers.items():
+        checkout, source = checkout_of(name, target, project.root), kas_source(entry)
+        is_needed = any(listing_of(target, checkout / inside, project.root) in texts for inside in entry.layers)
+        if entry.git and is_needed and any(source[key] for key in ("branch", "tag", "commit")):
+            path = os.path.relpath(checkout, project.root.parent)
+            repos[f"{kas.header_key(target.name)}-{name}"], version = kas.repo(source, path, {}), kas.FORMAT_WITH_TAGS
+    return kas_file(target, lines, {"repos": repos}, version)

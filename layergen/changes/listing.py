@@ -1,0 +1,74 @@
+"""The lines that bring a layer into a Yocto build: those for bblayers.conf, and those for local.conf."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+from layergen.bitbake.syntax import read_text
+from layergen.conf_files import BBLAYERS_CONF
+from layergen.diagnostics import BadInput, Location, short
+from layergen.manifest.target import Target
+from layergen.project import Project
+from layergen.project.layer import DiskLayer
+from layergen.project.record import read_records
+from layergen.project.site import Site
+from layergen.render.fragment import fragment_path
+from layergen.render.further_layers import further_layers
+from layergen.render.layer import Layer, Line
+
+
+def conf_lines(target: Target, layer: Layer, project: Project, directory: Path) -> list[Line]:
+    """All that a Yocto build's local.conf and bblayers.conf need."""
+    further = (line for each, place in further_layers(target) for line in _line_for(each.root, place, target, project))
+    own = layer.lines
+    if fragment_name(target.name, directory) in project.configuration().words("OE_FRAGMENTS"):
+        own = [line for line in own if line.text != f"require {fragment_path(target.name)}"]
+    return [*own, *_listing(target, project, directory), *further]
+
+
+def _listing(target: Target, project: Project, directory: Path) -> list[Line]:
+    own_layers = {directory.resolve()}
+    own_layers |= {layer.root.resolve() for layer in project.layers if _is_recorded(project, target.name, layer)}
+    for collection in DiskLayer(directory).collections or [target.layer_name]:
+        other = project.collections.get(collection)
+        if other and other.root.resolve() not in own_layers:
+            raise BadInput(
+                f"the build already has a layer called {collection}, at {short(other.root)}",
+                f"pass --layer-dir {short(other.root)} to use it, take it out of BBLAYERS, or set 'layer.name'",
+            )
+    return _line_for(directory, target.at("layer"), target, project)
+
+
+def _line_for(directory: Path, place: Location, target: Target, project: Project) -> list[Line]:
+    """The line for bblayers.conf, unless the user has listed the layer already."""
+    text = listing_of(target, directory, project.root)
+    if project.lists(DiskLayer(directory)) and text not in read_text(project.shared_file(BBLAYERS_CONF)):
+        return []
+    return [Line(BBLAYERS_CONF, text, place)]
+
+
+def listing_of(target: Target, directory: Path, build: Path) -> str:
+    # Not `+=`: bitbake-layers adds new layers to the last plain assignment, which would then be ours.
+    separator = ":" if target.release.colons else "_"
+    return f'BBLAYERS{separator}append = " ${{TOPDIR}}/{_from_build(directory, build)}"'
+
+
+def _from_build(directory: Path, build: Path) -> str:
+    """`..` leads out of where the build directory really is, not out of a link to it."""
+    if directory.is_relative_to(build):
+        return os.path.relpath(directory, build)
+    return os.path.relpath(directory.resolve(), build.resolve())
+
+
+def _is_recorded(project: Project, name: str, layer: DiskLayer) -> bool:
+    """Whether this manifest put the layer into the build, and will take it out when it moves."""
+    record = read_records(Site.of_project(project)).get(name)
+    entries = record.edits[BBLAYERS_CONF].lines if record and BBLAYERS_CONF in record.edits else ()
+    return any(key.endswith(f'/{_from_build(layer.root, project.root)}"') for key in entries)
+
+
+def fragment_name(name: str, directory: Path) -> str:
+    """Of the layer's configuration fragment, as OE_FRAGMENTS and bitbake-config-build name it."""
+    collection = (DiskLayer(directory).collections or [directory.name])[0]
+    return f"{collection}/layergen/{name}"
