@@ -131,6 +131,6 @@ def test_what_the_new_layers_lack_is_among_the_decisions(layergen):
     assert "alsa-oss" not in keys["packages"]
     for name in ("alsa-oss, so", "ivas-utils, which cam", "libdrm-kms, which cam", "xfconf, which cam"):
         assert f"has no {name}" in said
-    assert "write layers: {meta-xfce: {git: https://git.openembedded.org/meta-openembedded, layers: meta-xfce}}" in said
+    assert "{meta-xfce: {git: https://git.openembedded.org/meta-openembedded, branch: scarthgap, layers: [" in said
     assert "there is no recipe crda any more" in said
     assert "glog" not in said

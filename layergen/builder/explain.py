@@ -206,7 +206,7 @@ def _advice(found: Explanation, layer: Layer | None, target: Target | None) -> t
         for case, place in cases_of(target, found.recipe, found.facts).items():
             if advice := found.failure.cases.get(case):
                 cause, fix, origin = filled(advice.cause, found.facts) or cause, advice.fix, place or origin
-    return cause, filled(fix, {"recipe": found.recipe, **found.facts}), origin
+    return cause, filled(fix, {"recipe": found.recipe, **found.facts}, target), origin
 
 
 def describe(found: Explanation, layer: Layer | None, target: Target | None = None) -> str:

@@ -11,8 +11,10 @@ from pathlib import Path
 from pydantic import Field
 
 from layergen.builder.origins import Case
-from layergen.catalog.known_layers import layer_with, recipe_of_library
+from layergen.catalog.known_layers import KnownLayer, layer_of_collection, layer_with, recipe_of_library
 from layergen.document import Many, Section, read_document
+from layergen.manifest.target import Target
+from layergen.project.missing_layers import how_to_add
 
 _FILES = ("host", "parsing", "fetching", "packaging", "image", "building", "board", "general")
 
@@ -51,11 +53,18 @@ def facts_of(found: re.Match[str]) -> dict[str, str]:
     return {re.sub(r"_\d$", "", key): value for key, value in found.groupdict().items() if value}
 
 
-def filled(text: str, facts: Mapping[str, str]) -> str:
-    """`provider` is the recipe of the library, and `home` the layer of the name."""
+def filled(text: str, facts: Mapping[str, str], target: Target | None = None) -> str:
+    """`provider` is the recipe of the library. `home` is the layer that is missing, with the way to add it."""
     known = defaultdict(str, {"name": "what was asked for", **facts})
     if "{provider}" in text:
         known["provider"] = recipe_of_library(known["library"]) or "the recipe that has it"
-    if "{home}" in text and (layer := layer_with(known["name"])):
-        known["home"] = f", which is {layer.name}"
+    if "{home}" in text:
+        known["home"] = _missing_layer(layer_of_collection(known["needed"]) or layer_with(known["name"]), target)
     return re.sub("  +", " ", text.format_map(known)).strip()
+
+
+def _missing_layer(layer: KnownLayer | None, target: Target | None) -> str:
+    project = target.project if target else None
+    if layer is None or (project and layer.collection in project.collections):
+        return ""
+    return f", which is {layer.name}; {how_to_add(layer, target.release.series.name if target else 'SERIES', project)}"

@@ -1,5 +1,6 @@
 # Bundles: one name for a set of packages that differs between releases.
-# Of a bundle's cases, the last whose `when` fits is taken. If none fits, the bundle does not exist there.
+# Of a bundle's cases, the last whose `when` fits is taken. If none fits, the bundle does not exist there,
+# and the error gives the first `instead` that fits.
 
 vitis-ai:
   summary: The Vitis AI runtime and libraries, with headers
@@ -12,6 +13,17 @@ vitis-ai:
     - when: {boards: [zynqmp, versal], flows: [petalinux, yocto], since: 2024.2}
       packages: [packagegroup-vitisai, packagegroup-vitisai-dev]
       unverified: the name is that of later meta-vitis, a layer that may have to be added by hand
+  instead:
+    - when: {boards: [zynqmp, versal], flows: [edf]}
+      advice: >-
+        EDF's meta-vitis has no DPU runtime, only packagegroup-vitis-aiml, which holds support libraries.
+        For FPGA kernels, use the bundle xrt
+    - when: {boards: [ti-k3]}
+      advice: TI's runtime is the bundle tidl
+    - when: {boards: [genio-neuropilot]}
+      advice: MediaTek's runtime is the bundle neuropilot
+    - when: {boards: [genio-nnapi]}
+      advice: this board runs models through NNAPI, which the key 'nnapi' installs
 
 opencv:
   summary: OpenCV, with headers
@@ -87,6 +99,9 @@ neuropilot:
   cases:
     - when: {boards: [genio-neuropilot]}
       packages: [packagegroup-rity-mtk-neuropilot]
+  instead:
+    - when: {boards: [genio-nnapi]}
+      advice: this board runs models through NNAPI, which the key 'nnapi' installs
 
 tidl:
   summary: TI's deep-learning runtime, with its TensorFlow Lite and ONNX back ends

@@ -1,10 +1,12 @@
 # Where a recipe is that a build lacks. The names were read from scarthgap; meta-clang and meta-tensorflow from kirkstone.
+# `depends` is the layer's LAYERDEPENDS, without the layers that those depend on in turn.
 
 layers:
   meta-filesystems:
     git: https://git.openembedded.org/meta-openembedded
     directory: meta-filesystems
     collection: filesystems-layer
+    depends: [meta-networking]
     recipes: >-
       aufs-util bindfs btrfsmaintenance composefs e2tools exfatprogs f2fs-tools fatcat fatresize fuse fuse-exfat fuse3
       httpfs2 ifuse libburn libisoburn libisofs logfsprogs ntfs-3g-ntfsprogs overlayfs-tools owfs physfs
@@ -14,6 +16,7 @@ layers:
     git: https://git.openembedded.org/meta-openembedded
     directory: meta-gnome
     collection: gnome-layer
+    depends: [meta-networking]
     recipes: >-
       accountsservice appstream-glib babl clutter-1.0 clutter-gst-3.0 clutter-gtk-1.0 cogl-1.0 colord-gtk dconf
       dconf-editor devilspie2 eog evince evolution-data-server evolution-data-server-native faenza-icon-theme
@@ -40,6 +43,7 @@ layers:
     git: https://git.openembedded.org/meta-openembedded
     directory: meta-multimedia
     collection: multimedia-layer
+    depends: [meta-python]
     recipes: >-
       alsa-equal aom aravis bigbuckbunny-1080p bigbuckbunny-480p bigbuckbunny-720p bluealsa caps cdparanoia crossguid
       dav1d dcadec dleyna-connector-dbus dleyna-core dleyna-renderer dleyna-server dvb-apps faac fdk-aac flite
@@ -54,6 +58,7 @@ layers:
     git: https://git.openembedded.org/meta-openembedded
     directory: meta-networking
     collection: networking-layer
+    depends: [meta-python]
     recipes: >-
       adcli aoetools arno-iptables-firewall arptables atftp autofs autossh babeld bearssl blueman bluepy bluez-tools
       bmon bridge-utils cannelloni celt051 chrony cifs-utils cim-schema-docs cim-schema-exper cim-schema-final civetweb
@@ -172,6 +177,7 @@ layers:
     git: https://git.openembedded.org/meta-openembedded
     directory: meta-perl
     collection: perl-layer
+    depends: [meta-oe]
     recipes: >-
       adduser libalgorithm-diff-perl libauthen-radius-perl libauthen-sasl-perl libcapture-tiny-perl libcgi-perl
       libclass-method-modifiers-perl libcompress-raw-bzip2-perl libcompress-raw-lzma-perl libcompress-raw-zlib-perl
@@ -192,6 +198,7 @@ layers:
     git: https://git.openembedded.org/meta-openembedded
     directory: meta-python
     collection: meta-python
+    depends: [meta-oe]
     recipes: >-
       gyp pamela pyrtm python-libusb1 python3-a2wsgi python3-absl python3-aenum python3-aiodns python3-aiofiles
       python3-aiohappyeyeballs python3-aiohttp python3-aiohttp-jinja2 python3-aiohue python3-aioredis python3-aioserial
@@ -296,6 +303,7 @@ layers:
     git: https://git.openembedded.org/meta-openembedded
     directory: meta-webserver
     collection: webserver
+    depends: [meta-oe]
     recipes: >-
       apache-websocket apache2 cherokee cockpit fcgi fcgiwrap hiawatha mod-dnssd monkey netdata nginx phpmyadmin
       spawn-fcgi sthttpd webmin xdebug
@@ -303,6 +311,7 @@ layers:
     git: https://git.openembedded.org/meta-openembedded
     directory: meta-xfce
     collection: xfce-layer
+    depends: [meta-gnome, meta-multimedia]
     recipes: >-
       catfish exo garcon gigolo imsettings libxfce4ui libxfce4util menulibre mousepad openzone orage
       packagegroup-xfce-base packagegroup-xfce-extended packagegroup-xfce-multimedia parole ristretto rodent-icon-theme
@@ -319,6 +328,7 @@ layers:
   meta-virtualization:
     git: https://git.yoctoproject.org/meta-virtualization
     collection: virtualization-layer
+    depends: [meta-filesystems]
     recipes: >-
       aardvark-dns app-container app-container-curl buildah busybox-initrd catatonit ceph cgroup-lite cloud-init cni
       compose-file conmon container-base container-dummy-provides container-host-config containerd-opencontainers cri-o
@@ -338,6 +348,7 @@ layers:
     git: https://git.yoctoproject.org/meta-arm
     directory: meta-arm
     collection: meta-arm
+    depends: [meta-arm-toolchain]
     recipes: >-
       arm-ffa-user arm-tstee boot-wrapper-aarch64 edk2-basetools-native edk2-firmware execstack-native fiptool-native
       fvp-base-a-aem fvp-corstone1000 fvp-library fvp-n1-edge fvp-sgi575 gator-daemon gn hafnium libts opencsd
@@ -347,9 +358,15 @@ layers:
       ts-psa-ps-api-test ts-remote-test ts-service-test ts-sp-attestation ts-sp-block-storage ts-sp-crypto ts-sp-fwu
       ts-sp-its ts-sp-se-proxy ts-sp-smm-gateway ts-sp-spm-test1 ts-sp-spm-test2 ts-sp-spm-test3 ts-sp-spm-test4
       ts-sp-storage ts-uefi-test
+  meta-arm-toolchain:
+    git: https://git.yoctoproject.org/meta-arm
+    directory: meta-arm-toolchain
+    collection: arm-toolchain
+    recipes: gcc-aarch64-none-elf gcc-arm-none-eabi
   meta-security:
     git: https://git.yoctoproject.org/meta-security
     collection: security
+    depends: [meta-oe]
     recipes: >-
       aide aircrack-ng apparmor arpwatch bastille buck-security ccs-tools checksec checksecurity chipsec chkrootkit
       clamav crowdsec cryptmount ding-libs ecryptfs-utils firejail fscrypt fscryptctl glome google-authenticator-libpam
@@ -362,6 +379,7 @@ layers:
     git: https://git.yoctoproject.org/meta-security
     directory: meta-tpm
     collection: tpm-layer
+    depends: [meta-python]
     recipes: >-
       ibmswtpm2 ibmtpm2tss libhoth libtpm openssl-tpm-engine packagegroup-security-tpm packagegroup-security-tpm-i2c
       packagegroup-security-tpm2 packagegroup-security-vtpm pcr-extend python3-tpm2-pytss swtpm swtpm-wrappers-native
@@ -370,6 +388,7 @@ layers:
   meta-qt5:
     git: https://github.com/meta-qt5/meta-qt5
     collection: qt5-layer
+    depends: [meta-oe]
     recipes: >-
       cinematicexperience cutekeyboard libconnman-qt5 libqofono libqofonoext libvcard maliit-framework-qt5
       maliit-plugins-qt5 meta-toolchain-qt5 ogl-runtime packagegroup-qt5-qtcreator-debug
@@ -391,6 +410,7 @@ layers:
   meta-tensorflow:
     git: https://git.yoctoproject.org/meta-tensorflow
     collection: meta-tensorflow
+    depends: [meta-python]
     recipes: >-
       bazel-native keras openjdk-11-native python3-astunparse python3-google-pasta python3-opt-einsum tensorboard
       tensorflow tensorflow-estimator tensorflow-for-poets tensorflow-lite tensorflow-native

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable, Sequence
 from functools import cache
 
 from layergen.catalog.data import load
@@ -16,17 +17,40 @@ class KnownLayer(Section):
     directory: str = ""
     collection: str
     recipes: str
-
-    @property
-    def entry(self) -> str:
-        """What adds it under a manifest's `layers`."""
-        inside = f", layers: {self.directory}" if self.directory else ""
-        return f"{{{self.name}: {{git: {self.git}{inside}}}}}"
+    depends: tuple[str, ...] = ()
 
 
 @cache
 def known_layers() -> list[KnownLayer]:
     return [KnownLayer(name=name, **keys) for name, keys in load("known-layers.yaml")["layers"].items()]
+
+
+def layer_of_collection(collection: str) -> KnownLayer | None:
+    return next((layer for layer in known_layers() if layer.collection == collection), None)
+
+
+def with_dependencies(layer: KnownLayer, is_present: Callable[[KnownLayer], bool]) -> list[KnownLayer]:
+    """The layer, and then those that it needs and the build lacks."""
+    by_name, needed = {each.name: each for each in known_layers()}, [layer]
+    for each in needed:
+        needed += [by_name[name] for name in each.depends if by_name[name] not in needed]
+    return [layer, *(each for each in needed[1:] if not is_present(each))]
+
+
+def layers_entry(layers: Sequence[KnownLayer], series: str) -> str:
+    """A value for a manifest's `layers`, with one entry for each repository.
+
+    An entry is named after a layer, because the project may already have a clone with the repository's name.
+    """
+    repositories: dict[str, list[KnownLayer]] = {}
+    for layer in layers:
+        repositories.setdefault(layer.git, []).append(layer)
+    entries = []
+    for git, inside in repositories.items():
+        directories = [layer.directory or "." for layer in inside]
+        listed = "" if directories == ["."] else f", layers: [{', '.join(directories)}]"
+        entries.append(f"{inside[0].name}: {{git: {git}, branch: {series}{listed}}}")
+    return f"{{{', '.join(entries)}}}"
 
 
 @cache

@@ -43,7 +43,7 @@ def _members(group: Manifest | Packagegroup, keys: Sequence[str], target: Target
         origin = target.at(*keys, "bundles", name)
         contents = target.catalog.bundles[name].contents(target.board, target.release, target.flow)
         if contents is None:
-            hint = f"'layergen boards {target.board.name}' lists those that do"
+            hint = _what_exists(name, target)
             layer.reject(notices.MANIFEST_UNSUPPORTED, origin, f"the bundle '{name}' does not exist for {target}", hint)
             continue
         layer.warn_unverified(origin, f"the bundle '{name}'", target.release.name, contents.unverified)
@@ -62,6 +62,19 @@ def _members(group: Manifest | Packagegroup, keys: Sequence[str], target: Target
             place, message = target.at(*keys, "packages", package), f"'{package}' is the name of a bundle"
             layer.findings.append(Finding(place, "warning", notices.MANIFEST_VALUE, message, "move it to 'bundles'"))
     return members | {package: target.at(*keys, "packages", package) for package in group.packages}
+
+
+def _what_exists(name: str, target: Target) -> str:
+    """For a bundle that the target does not have."""
+    bundles, place = target.catalog.bundles, (target.board, target.release, target.flow)
+    elsewhere = bundles[name].availability(target.board)
+    here = [other for other, bundle in bundles.items() if bundle.contents(*place)]
+    parts = [
+        bundles[name].alternative(*place),
+        f"{name} exists under {' and '.join(elsewhere)}" if elsewhere else "",
+        f"the bundles available here are {', '.join(here)}",
+    ]
+    return "; ".join(filter(None, parts))
 
 
 def _add_group(

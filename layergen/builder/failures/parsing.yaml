@@ -73,7 +73,7 @@
 - id: layer-dependency
   pattern: "Layer '(?P<layer>[^']+)' depends on layer '(?P<needed>[^']+)'"
   cause: the layer {layer} needs the collection {needed}, which the build lacks
-  fix: add the layer that has it
+  fix: add the layer that has it{home}
 - id: append-version
   pattern: 'No recipes .*available for:\s+\S*/(?P<name>[^/_\s]+)_%\.bbappend'
   cause: '{name}_%.bbappend matches only {name}_VERSION.bb: the recipe''s file name has no version, or no layer has the recipe'
@@ -197,7 +197,7 @@
 - id: unknown-package
   pattern: 'Nothing RPROVIDES ''(?P<name>[^'']+)''|Required build target ''[^'']+'' has no buildable providers'
   cause: no layer provides {name} as a package; a recipe of that name is not enough, if its PACKAGES lacks the name
-  fix: name one of the recipe's PACKAGES, or correct the name, or add its layer{home}; two names glued together come of an append without a leading space
+  fix: name one of the recipe's PACKAGES, or correct the name (an append without a leading space joins two names), or add its layer{home}
 - id: two-providers
   pattern: Multiple \.bb files are due to be built which each provide (?P<name>[^\s:]+)|Multiple providers are available
   cause: several recipes provide {name}

@@ -10,7 +10,7 @@ from typing import Any
 from layergen.bitbake.core_variables import INSTALL_LISTS
 from layergen.bitbake.syntax import lines_of
 from layergen.catalog.history import main_package, package_advice, successors
-from layergen.catalog.known_layers import dropped, layer_with
+from layergen.catalog.known_layers import dropped, layer_with, layers_entry, with_dependencies
 from layergen.catalog.petalinux import stock
 from layergen.convert.importer.draft import Draft
 from layergen.diagnostics import Location
@@ -74,7 +74,8 @@ def _advice(name: str, draft: Draft) -> str | None:
         return "take it out, or copy its recipe from the old release into recipes/"
     layer = layer_with(name)
     if layer and not layers.has(layer.name) and main_package(name) in layer.recipes.split():
-        return f"write layers: {layer.entry}, and name it again"
+        missing = with_dependencies(layer, lambda each: layers.has(each.name))
+        return f"write layers: {layers_entry(missing, origin.release.series.name)}, and name it again"
     return None
 
 

@@ -6,11 +6,12 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from layergen.catalog.known_layers import known_layers, layer_with
+from layergen.catalog.known_layers import known_layers, layer_of_collection, layer_with
 from layergen.diagnostics import Finding, Location, short
 from layergen.linter.rule import Context, Hit, rule
 from layergen.project import Project
 from layergen.project.layer import DiskLayer
+from layergen.project.missing_layers import how_to_add
 
 _SHOWN = 12
 
@@ -39,8 +40,10 @@ def layer_dependency(layer: DiskLayer, context: Context) -> Iterator[Hit]:
         return
     for name in (name for name in layer.depends if name not in context.collections and name not in layer.collections):
         places = layer.variables.mentions(f"LAYERDEPENDS_{layer.collections[0]}", name)
-        known = next((each for each in known_layers() if each.collection == name), None)
-        hint = f"add {known.name}, from {known.git}" if known else ""
+        hint = ""
+        if known := layer_of_collection(name):
+            adding = how_to_add(known, context.release.series.name, context.project, context.collections)
+            hint = f"it is {known.name}; {adding}"
         message = f"the build has no layer with the collection '{name}'"
         yield Hit(next(places, Location(layer.conf)), message, hint, missing=name)
 

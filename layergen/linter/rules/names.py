@@ -15,6 +15,7 @@ from layergen.diagnostics import Location, Severity, closest
 from layergen.linter.model.recipe import RecipeModel
 from layergen.linter.rule import Context, Hit, replacing, rule
 from layergen.linter.subjects import MetadataFile
+from layergen.project.missing_layers import how_to_add
 from layergen.project.names import Names
 
 
@@ -34,7 +35,8 @@ def _absent(name: str, kind: str, place: Location, advice: str | None, known: It
     if layer and known_recipe_of(name) in context.names_in_sight.recipes:
         layer = None
     if layer and layer.collection not in context.collections and not advice:
-        advice = f"it is in {layer.name}; add that layer, from {layer.git}"
+        adding = how_to_add(layer, context.release.series.name, context.project, context.collections)
+        advice = f"it is in {layer.name}; {adding}"
         recommended = [layer.name] * (layer.collection in recommended)
     else:
         recommended = [each for each in recommended if all(each != layer.collection for layer in known_layers())]
@@ -180,5 +182,6 @@ def dangling_append(recipe: Recipe, context: Context) -> Iterator[Hit]:
         others = [path.name for path in names.recipes.get(recipe.name, ())]
         hint = f"the layers have {', '.join(others)}" if others else _nearest(recipe.name, names.recipes)
         if not others and (layer := layer_with(recipe.name)) and layer.collection not in context.collections:
-            hint = f"{recipe.name} is in {layer.name}; add that layer, or move this file below BBFILES_DYNAMIC"
+            adding = how_to_add(layer, context.release.series.name, context.project, context.collections)
+            hint = f"{recipe.name} is in {layer.name}; move this file below BBFILES_DYNAMIC, or {adding}"
         yield Hit(Location(recipe.path), "no recipe matches this bbappend", hint, missing="" if others else recipe.name)
