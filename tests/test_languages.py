@@ -1,13 +1,10 @@
 """Rust, Go, and Python's dependencies."""
 
-import hashlib
-import zipfile
 from pathlib import Path
 
 import pytest
-import yaml
 
-from tests.support import bitbake, software
+from tests.support import bitbake
 from tests.support.cli import manifest, write, write_tree
 
 SUM = "ab" * 32
@@ -90,60 +87,10 @@ def test_requirements_txt_counts_and_a_pypi_entry_meets_it(layergen):
         "base.txt": "-r requirements.txt\nnumpy",
     }
     write_tree("a", {"setup.py": "setup(name='a')"} | lists)
-    pypi = f"pypi: {{tiny.num: {{version: 1.0, sha256: {SUM}, license: MIT}}}}"
+    pypi = f"pypi: {{tiny.num: {{version: 1.0, sha256: {SUM}, license: MIT, requires: []}}}}"
     manifest(f"apps: {{a: {{source: a}}}}\n{pypi}", board="qemuarm64", release="scarthgap")
     assert layergen("generate").expect(0, "requirements.txt depends on numpy").err.count("warning") == 1
     assert bitbake.words(recipe(), "RDEPENDS:a") == ["python3-modules", "python3-tiny-num"]
-
-
-@pytest.fixture
-def index(monkeypatch):
-    """A directory that pip takes in place of its index."""
-    about = "Metadata-Version: 2.1\nName: tiny-num\nVersion: 1.2\nLicense: MIT\n"
-    about += "Requires-Dist: NumPy>=1\nRequires-Dist: x; extra == 'a'\n"
-    for name, value in {"NO_INDEX": "1", "FIND_LINKS": "index", "NO_BUILD_ISOLATION": "0"}.items():
-        monkeypatch.setenv(f"PIP_{name}", value)
-    Path("index").mkdir()
-    with zipfile.ZipFile("index/tiny_num-1.2-py3-none-any.whl", "w") as wheel:
-        wheel.writestr("tiny_num-1.2.dist-info/METADATA", about)
-        wheel.writestr("tiny_num-1.2.dist-info/WHEEL", "Wheel-Version: 1.0\n")
-    backend = f"""import os
-def prepare_metadata_for_build_wheel(to, config_settings=None):
-    os.mkdir(f"{{to}}/tiny_num-1.2.dist-info")
-    open(f"{{to}}/tiny_num-1.2.dist-info/METADATA", "w").write({about!r})
-    return "tiny_num-1.2.dist-info"
-"""
-    system = '[build-system]\nrequires = ["flit_core", "Cython"]\nbuild-backend = "flit_core"\nbackend-path = ["."]\n'
-    software.archive(
-        "index/tiny_num-1.2.tar.gz", {"tiny_num-1.2/pyproject.toml": system, "tiny_num-1.2/flit_core.py": backend}
-    )
-    return hashlib.sha256(Path("index/tiny_num-1.2.tar.gz").read_bytes()).hexdigest()
-
-
-def test_pin_fills_a_package_in(layergen, index):
-    path = manifest("pypi:\n  tiny-num:\n    license: ISC\n\n# kept\npackages: [a]\n", board="qemuarm64")
-    layergen("generate").expect(2, "run 'layergen pin'")
-    layergen("pin").expect(0, index)
-    assert "\n\n# kept\npackages: [a]\n" in path.read_text()
-    assert yaml.safe_load(path.read_text())["pypi"]["tiny-num"] == {
-        "version": "1.2",
-        "archive": "tiny_num",
-        "sha256": index,
-        "license": "ISC",
-        "backend": "flit_core",
-        "depends": ["python3-cython-native"],
-        "rdepends": ["python3-numpy"],
-    }
-    layergen("pin").expect(0, "nothing to pin")
-    layergen("generate").expect(0)
-    data = bitbake.recipe(HOME / "python3-tiny-num/python3-tiny-num_1.2.bb")
-    assert (data.getVar("PYPI_PACKAGE"), data.getVarFlag("SRC_URI", "sha256sum")) == ("tiny_num", index)
-
-
-def test_a_package_with_compiled_parts_is_refused(layergen, index):
-    next(Path("index").glob("*.whl")).rename("index/tiny_num-1.2-cp311-cp311-linux_x86_64.whl")
-    manifest("pypi: {tiny-num: }", board="qemuarm64")
-    layergen("pin").expect(3, "no pure-Python wheel of tiny-num")
 
 
 def test_a_modules_names_are_taken_from_its_build(layergen):

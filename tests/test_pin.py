@@ -57,3 +57,13 @@ def test_an_included_source_is_pinned_in_its_own_file(layergen):
     shared, own = write("base.yaml", f"apps: {{a: {source}}}"), manifest(f"include: base.yaml\napps: {{b: {source}}}")
     layergen("pin").expect(0)
     assert shared.read_text().count(tip) == own.read_text().count(tip) == 1
+
+
+def test_kas_premirrors_apply(layergen, monkeypatch):
+    tagged, _ = software.repository("mirror/app")
+    monkeypatch.setenv("GIT_ALLOW_PROTOCOL", "file")
+    monkeypatch.setenv("KAS_PREMIRRORS", f"x y\nhttps://git.example.com/ file://{Path('mirror').absolute()}/")
+    source = "git: https://git.example.com/app, branch: main, tag: v1.0"
+    path = manifest(f"apps: {{a: {{source: {{{source}}}}}}}\nlayers: {{b: {{{source}}}}}")
+    layergen("pin").expect(0)
+    assert path.read_text().count(f"{source}, rev: {tagged}") == 2

@@ -108,6 +108,7 @@ pypi:
     sha256: 0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef
     license: MIT
     backend: flit_core
+    requires: [python>=3.8, flit-core>=3.2]
     depends: [python3-cython-native]
     rdepends: [python3-numpy]
 

@@ -1,11 +1,10 @@
-"""Make, pin and export manifests."""
+"""Make, import and export manifests."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,27 +14,20 @@ from layergen.api.linting import lint
 from layergen.api.loading import StrPath, choices_of, linted_layer
 from layergen.api.plans import Plan, run_jobs
 from layergen.api.reporter import SILENT, Reporter
-from layergen.catalog import Catalog
 from layergen.catalog.options import checked_option
-from layergen.changes.content import editable_bytes
 from layergen.changes.jobs import Job
-from layergen.changes.plan import Change, Wanted
+from layergen.changes.plan import Wanted
 from layergen.changes.transaction import write_files
 from layergen.convert import export
 from layergen.convert.importer import carried, import_from
 from layergen.convert.importer.origin import find_origin
 from layergen.convert.importer.writing import REPORT, files_to_write, listed
 from layergen.convert.init import board_text, first_manifest
-from layergen.convert.pin import Pin, pins, with_pin
-from layergen.convert.pin_pypi import pinned_entry, with_entry
 from layergen.diagnostics import BadInput, Finding, LayergenError, short
-from layergen.executor import Executor
 from layergen.linter.rendered import lint_rendered
-from layergen.manifest.load import FILE_NAME, catalog_paths, manifest_in, read_manifest
-from layergen.manifest.sections import Manifest
+from layergen.manifest.load import FILE_NAME, manifest_in, read_manifest
 from layergen.manifest.target import Choices, Target, resolve
 from layergen.manifest.values import valid_name
-from layergen.manifest.variants import with_variant
 from layergen.project import Project, enclosing_project
 from layergen.project.site import Site
 from layergen.render import reject_faulty, render
@@ -125,34 +117,6 @@ def init(
         if target.facts.bsp:
             reporter.message(f"\nThe BSP is {target.facts.bsp}")
     return path, project
-
-
-def pin(manifest: Path, catalog: Iterable[Path], *, update: bool, dry_run: bool) -> tuple[list[Pin], list[Change]]:
-    """Resolve branches and tags to commits, and write them into the manifest."""
-    document = read_manifest(manifest)
-    model = document.validate(Manifest, catalog=Catalog([*catalog, *catalog_paths(document)]))
-    merged = (with_variant(document, model, name) for name in model.variants)
-    variants = {
-        name: each.validate(Manifest, catalog=model.board.catalog)
-        for name, each in zip(model.variants, merged, strict=True)
-    }
-    found, texts = list(pins(model, variants, update=update)), dict[Path, bytes]()
-    edits = [(each.keys, partial(with_pin, pin=each)) for each in found]
-    for name, package in model.pypi.items():
-        if not package.sha256:
-            values = pinned_entry(name, package, Executor(SILENT))
-            found.append(Pin(("pypi", name), values["version"], values["sha256"]))
-            edits.append((("pypi", name), partial(with_entry, name=name, values=values)))
-    for keys, edit in edits:
-        path = document.at(*keys).path
-        texts[path] = edit((texts.get(path) or editable_bytes(path) or b"").decode()).encode()
-    changes = [
-        Change(path, path.read_bytes(), new, is_users=True, is_private=path in document.private)
-        for path, new in texts.items()
-    ]
-    if changes and not dry_run:
-        write_files(changes)
-    return found, changes
 
 
 def export_kas(target: Target, output: Path | None, *, dry_run: bool, reporter: Reporter = SILENT) -> tuple[Plan, Path]:

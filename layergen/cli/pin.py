@@ -5,32 +5,41 @@ from pathlib import Path
 import click
 
 from layergen.cli.options import (
+    PATH,
     diff_option,
     manifest_option,
 )
 from layergen.cli.output import (
     print_diff,
+    print_message,
     print_result,
 )
-from layergen.cli.request import Request, catalog_paths
+from layergen.cli.request import Request, catalog_paths, optional_project
 
 
 @click.command("pin")
 @manifest_option
 @click.option("--update", is_flag=True, help="Also resolve pinned branches and tags again.")
+@click.option("--project", type=PATH, metavar="PROJECT", help="Choose Python packages that this project can build.")
 @diff_option
-def command(manifest: Path | None, update: bool, dry_run: bool) -> None:
+def command(manifest: Path | None, project: Path | None, update: bool, dry_run: bool) -> None:
     """Pin git sources and Python packages.
 
-    It asks each repository, so it needs the network unless they are local.
+    It asks each repository, so it needs the network unless they are local. KAS_PREMIRRORS
+    and pip's configuration apply. No code of a package is run.
 
     \b
     Example:
       layergen pin --update
     """
-    from layergen.api.converting import pin
+    from layergen.api.pinning import pin
 
-    found, changes = pin(Request(manifest).path(), catalog_paths(), update=update, dry_run=dry_run)
+    opened = optional_project(project)
+    path = Request(manifest).path(opened.root if opened else None)
+    found, changes = pin(path, catalog_paths(), opened, update=update, dry_run=dry_run)
+    for each in found:
+        if each.remark:
+            print_message(f"{each.name}: chose {each.reference}, because {each.remark}")
     if not found:
         print_result("nothing to pin")
     elif dry_run:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import operator
+import os
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from typing import Any
 
 import yaml
 
-from layergen import git
+from layergen import git, kas
 from layergen.diagnostics import BadInput
 from layergen.manifest.layers import FurtherLayer
 from layergen.manifest.sections import Manifest
@@ -25,6 +26,7 @@ class Pin:
     """Where its map is in the manifest."""
     reference: str
     commit: str
+    remark: str = ""
 
     @property
     def name(self) -> str:
@@ -41,13 +43,14 @@ def pins(manifest: Manifest, variants: Mapping[str, Manifest], *, update: bool) 
         sources |= {("variants", variant, "apps", name, "source"): merged.apps[name].source for name in changed}
     for keys, source in sources.items():
         if source.git and (not _is_pinned(source) or (update and (source.branch or source.tag))):
-            pin = _resolved(keys, git.as_url(source.git), source)
+            url = kas.mirrored(git.as_url(source.git), os.environ.get("KAS_PREMIRRORS", ""))
+            pin = _resolved(keys, url, source)
             if pin.commit != source.rev:
                 yield pin
 
 
 def _resolved(keys: tuple[str, ...], url: str, source: Source | FurtherLayer) -> Pin:
-    """`url` is the one that BitBake will use."""
+    """`url` is the one that BitBake will use, or its mirror."""
     tag = source.tag or (None if _is_pinned(source) else source.rev)
     reference = tag or source.branch or "HEAD"
     names = [f"refs/heads/{reference}" if tag or source.branch else "HEAD"]

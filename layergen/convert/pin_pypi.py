@@ -1,27 +1,30 @@
-"""Fill in the manifest's `pypi` entries. pip asks the index that the user has configured for it."""
+"""Fill in the manifest's `pypi` entries with the newest version that the target can build."""
 
 from __future__ import annotations
 
+import contextlib
 import email
 import hashlib
-import re
-import sys
+import io
 import tarfile
-import tempfile
 import zipfile
+import zlib
+from dataclasses import dataclass
 from email.message import Message
-from pathlib import Path
 from typing import Any
 
 import tomli
 import yaml
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
+from packaging.version import InvalidVersion, Version
 
 from layergen.catalog.licenses import licenses
+from layergen.convert.package_index import Distribution, PackageIndex
 from layergen.diagnostics import BadInput, ToolFailed
-from layergen.executor import Executor
-from layergen.manifest.pypi import PypiPackage
-from layergen.render.python import BACKENDS
-from layergen.render.requirements import entry, names_in, package_of
+from layergen.manifest.target import Target
+from layergen.render.python import backend_fault, backend_of
+from layergen.render.python_tools import PYTHON, Need, PythonTools, build_needs, build_requirements
+from layergen.render.requirements import package_of
 
 _OF_THE_CLASSES = (
     "python3-setuptools",
@@ -31,38 +34,139 @@ _OF_THE_CLASSES = (
     "python3-hatchling",
 )
 _CLASSIFIED = {"MIT License": "MIT", "Apache Software License": "Apache-2.0", "ISC License (ISCL)": "ISC"}
+_MAX_DOWNLOADS = 250
+_DAMAGED = (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError)
 
 
-def pinned_entry(name: str, given: PypiPackage, executor: Executor) -> dict[str, Any]:
-    with tempfile.TemporaryDirectory(prefix="layergen-") as scratch:
-        # Only a pure-Python package has a wheel for any platform.
-        wanted = f"{name}=={given.version}" if given.version else name
-        wheel = _download(wanted, Path(scratch, "wheel"), ["--only-binary", ":all:", "--platform", "any"], executor)
-        with zipfile.ZipFile(wheel) as files:
-            described = next(each for each in files.namelist() if each.endswith(".dist-info/METADATA"))
-            metadata = email.message_from_bytes(files.read(described))
-        version = metadata["Version"]
-        source = _download(f"{name}=={version}", Path(scratch, "source"), ["--no-binary", name], executor)
-        if (archive := source.name.removesuffix(f"-{version}.tar.gz")) == source.name:
-            raise BadInput(f"the source of {name} is {source.name}, and no .tar.gz", "write a recipe under 'recipes'")
+class _Unbuildable(Exception):
+    """Why the target cannot build one version."""
+
+
+@dataclass(frozen=True)
+class PinnedPackage:
+    values: dict[str, Any]
+    """The keys of its entry."""
+    remark: str = ""
+    """Why it is not the newest version."""
+
+
+class PackagePinner:
+    def __init__(self, index: PackageIndex, target: Target) -> None:
+        self._index, self._target, self._tools = index, target, PythonTools(target)
+        self._downloads = 0
+
+    def pin(self, name: str, version: str | None) -> PinnedPackage:
+        distributions, self._downloads = self._index.distributions(name), 0
+        if not distributions:
+            hint = "check the name, and that 'pip download' reaches the index"
+            raise ToolFailed(f"pip's index has no source and no pure-Python wheel of {name}", hint)
+        if version is None:
+            return self._newest(name, distributions)
+        try:
+            return PinnedPackage(self._entry(name, _with_version(name, version, distributions), is_users_choice=True))
+        except _Unbuildable as reason:
+            hint = "leave the version out to get the newest one that builds, or write a recipe under 'recipes'"
+            raise BadInput(f"cannot build {name} {version}: {reason}", hint) from None
+
+    def _newest(self, name: str, distributions: list[Distribution]) -> PinnedPackage:
+        current = [each for each in distributions if not each.is_yanked]
+        remark = ""
+        for distribution in [each for each in current if not each.version.is_prerelease] or current:
+            try:
+                return PinnedPackage(self._entry(name, distribution), remark)
+            except _Unbuildable as reason:
+                remark = remark or f"{distribution.version} does not build: {reason}"
+            if self._downloads >= _MAX_DOWNLOADS:
+                hint = "give an older version, or write a recipe under 'recipes'"
+                raise ToolFailed(f"no version of {name} back to {distribution.version} builds; {remark}", hint)
+        remark = remark or "all its versions are yanked"
+        raise ToolFailed(f"found no version of {name} for {self._target}; {remark}", "write a recipe under 'recipes'")
+
+    def _entry(self, name: str, distribution: Distribution, *, is_users_choice: bool = False) -> dict[str, Any]:
+        """The user may know of a layer with a build tool that layergen does not know of."""
+        source, wheel = distribution.source, distribution.pure_wheel
+        if not wheel:
+            raise _Unbuildable(f"the index has no pure-Python wheel of {name}, so it may have compiled parts")
+        if not source:
+            raise _Unbuildable("the index has no .tar.gz of its source")
+        self._require(_python_needs(source.requires_python))  # This saves the download.
+        self._downloads += 1
+        archive = self._index.download(source)
+        top = source.filename.removesuffix(".tar.gz")
+        package, _, version = top.rpartition("-")
+        pyproject, has_setup_py = _read_source(archive, top)
+        backend = backend_of(pyproject, self._target.release, has_setup_py=has_setup_py)
+        if fault := backend_fault(backend, self._target.release):
+            raise _Unbuildable(fault[0])
+        needs = self._require(list(build_needs(pyproject, backend, self._tools)))
+        tools = [each.name for each in build_requirements(pyproject, self._tools)]
+        tools = [tool for tool in tools if package_of(tool) not in _OF_THE_CLASSES]
+        if not is_users_choice and (missing := [tool for tool in tools if not self._tools.is_available(tool)]):
+            raise _Unbuildable(f"its build needs {missing[0]}, which no known layer has")
+        metadata = _read_metadata(self._index.download(wheel), wheel.filename)
+        needs += self._require(_python_needs(metadata["Requires-Python"]))
+
+        dependencies = self._tools.applicable(metadata.get_all("Requires-Dist", []))
         values = {
             "version": version,
-            "archive": archive if archive != name else "",
-            "sha256": hashlib.sha256(source.read_bytes()).hexdigest(),
+            "archive": package if package != name else "",
+            "sha256": hashlib.sha256(archive).hexdigest(),
             "license": _license(metadata),
-            **_build_system(name, source),
-            "rdepends": list(map(package_of, names_in(metadata.get_all("Requires-Dist", [])))),
+            "backend": backend if backend != "setup.py" else "",
+            "depends": list(dict.fromkeys(f"{package_of(tool)}-native" for tool in tools)),
+            "rdepends": list(dict.fromkeys(package_of(each.name) for each in dependencies)),
         }
-    return {key: value for key, value in values.items() if value}
+        requires = list(dict.fromkeys(need.requirement for need in needs))
+        return {key: value for key, value in values.items() if value} | {"requires": requires}
+
+    def _require(self, needs: list[Need]) -> list[Need]:
+        for need in needs:
+            if reason := self._tools.shortfall(need):
+                raise _Unbuildable(reason)
+        return needs
 
 
-def _download(wanted: str, directory: Path, options: list[str], executor: Executor) -> Path:
-    done = executor.capture([sys.executable, "-m", "pip", "download", "--no-deps", "-d", directory, *options, wanted])
-    if done.returncode:
-        kind = "pure-Python wheel" if "--platform" in options else "source"
-        last = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-        raise ToolFailed(f"pip got no {kind} of {wanted}: {last}", "one with compiled parts needs a recipe of its own")
-    return next(directory.iterdir())
+def _with_version(name: str, version: str, distributions: list[Distribution]) -> Distribution:
+    with contextlib.suppress(InvalidVersion):
+        for distribution in distributions:
+            if distribution.version == Version(version):
+                return distribution
+    raise BadInput(f"pip's index has no version {version} of {name}", f"the newest is {distributions[0].version}")
+
+
+def _python_needs(specifier: str | None) -> list[Need]:
+    """Like pip, this ignores a specifier that is not valid, as those of some old packages are."""
+    try:
+        return [Need(f"{PYTHON}{SpecifierSet(specifier)}", "it")] if specifier else []
+    except InvalidSpecifier:
+        return []
+
+
+def _read_source(archive: bytes, top: str) -> tuple[dict[str, Any], bool]:
+    """Its pyproject.toml, and whether it has a setup.py."""
+    try:
+        with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+            members = {member.name.removeprefix("./"): member for member in files if member.isfile()}
+            member = members.get(f"{top}/pyproject.toml")
+            stream = files.extractfile(member) if member else None
+            pyproject = tomli.load(stream) if stream else {}
+    except _DAMAGED as error:
+        raise _Unbuildable(f"{top}.tar.gz cannot be read: {error}") from None
+    if not member and f"{top}/setup.py" not in members:
+        raise _Unbuildable(f"{top}.tar.gz has no {top}/pyproject.toml or setup.py")
+    return pyproject, f"{top}/setup.py" in members
+
+
+def _read_metadata(wheel: bytes, filename: str) -> Message:
+    """The wheel's, because a source archive's PKG-INFO often lacks the dependencies."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(wheel)) as files:
+            for path in files.namelist():
+                if path.endswith(".dist-info/METADATA") and path.count("/") == 1:
+                    return email.message_from_string(files.read(path).decode(errors="replace"))
+    except _DAMAGED as error:
+        raise _Unbuildable(f"{filename} cannot be read: {error}") from None
+    raise _Unbuildable(f"{filename} has no METADATA")
 
 
 def _license(metadata: Message) -> str:
@@ -75,23 +179,11 @@ def _license(metadata: Message) -> str:
     return next((each for each in named if each in licenses()), "")
 
 
-def _build_system(name: str, source: Path) -> dict[str, Any]:
-    with tarfile.open(source) as files:
-        member = f"{source.name.removesuffix('.tar.gz')}/pyproject.toml"
-        stream = files.extractfile(member) if member in files.getnames() else None
-        system = entry(tomli.load(stream), "build-system") if stream else None
-    backend = re.split(r"[.:]", entry(system, "build-backend") or "")[0]
-    if backend and backend not in BACKENDS:
-        raise BadInput(f"{name} is built with {backend}, which is not supported", "write a recipe under 'recipes'")
-    tools = map(package_of, names_in(entry(system, "requires") or []))
-    return {"backend": backend, "depends": [f"{tool}-native" for tool in tools if tool not in _OF_THE_CLASSES]}
-
-
 def with_entry(text: str, name: str, values: dict[str, Any]) -> str:
     """What the user has written in the entry stays. The edit counts only if it reads back as meant."""
     expected = yaml.load(text, yaml.BaseLoader)
-    given = expected["pypi"][name]
-    expected["pypi"][name] = values = values | (given if isinstance(given, dict) else {})
+    written = expected["pypi"][name] if isinstance(expected["pypi"][name], dict) else {}
+    expected["pypi"][name] = values = values | {key: value for key, value in written.items() if value != ""}
     line = yaml.safe_dump(values, default_flow_style=True, sort_keys=False, width=1 << 30).strip()
     root: Any = yaml.compose(text, yaml.BaseLoader)
     section = next((node for key, node in root.value if key.value == "pypi"), None)

@@ -4,9 +4,21 @@ from __future__ import annotations
 
 from typing import Annotated, Literal
 
-from layergen.document import Section, about
+from pydantic import AfterValidator
+
+from layergen.document import Many, Section, about, invalid
 from layergen.manifest.license import LicenseOrId
 from layergen.manifest.values import Folded, Packages, matching, shorthand
+
+
+def _requirement(text: str) -> str:
+    from packaging.requirements import InvalidRequirement, Requirement
+
+    try:
+        Requirement(text)
+    except InvalidRequirement:
+        raise invalid(f"{text!r} is not a requirement", "write it like 'flit-core>=3.2,<4', in quotes") from None
+    return text
 
 
 class PypiPackage(Section):
@@ -20,6 +32,9 @@ class PypiPackage(Section):
     license: LicenseOrId | None = about("The package's own.")
     backend: Literal["setup.py", "setuptools", "flit_core", "poetry", "hatchling"] = about(
         "What builds it.", "setup.py"
+    )
+    requires: Many[Annotated[str, AfterValidator(_requirement)]] | None = about(
+        "The versions of Python and of build tools that it needs, such as setuptools>=77."
     )
     depends: Packages = about("Recipes that its build needs.", ())
     rdepends: Packages = about("Packages that it needs to run.", ())

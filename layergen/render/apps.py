@@ -139,7 +139,7 @@ def _installs(app: App, build: Build) -> bool:
 
 
 def _classes(app: App, build: Build, target: Target, origin: Location, layer: Layer) -> list[str]:
-    classes = python_class(app, target.release, origin, layer) if build == "python" else _CLASSES.get(build, "")
+    classes = python_class(app, target, origin, layer) if build == "python" else _CLASSES.get(build, "")
     translates = build == "autotools" and _says(app, ["configure.ac", "configure.in"], r"^\s*AM_GNU_GETTEXT\b")
     optional = {"gettext": translates, "cuda": app.cuda}
     return [*classes.split(), *(name for name, is_needed in optional.items() if is_needed)]

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from pathlib import Path
+from typing import Any
 
 from layergen import notices
 from layergen.catalog.history import replacement
 from layergen.catalog.releases import Release
-from layergen.diagnostics import Finding, Location
+from layergen.diagnostics import Finding, Location, short
 from layergen.manifest.software import App
 from layergen.manifest.target import Target
 from layergen.render.layer import Layer
@@ -24,38 +25,62 @@ BACKENDS = {
 }
 
 
-def python_class(app: App, release: Release, origin: Location, layer: Layer) -> str:
-    directory = app.source.path
+def python_class(app: App, target: Target, origin: Location, layer: Layer) -> str:
+    directory, release = app.source.path, target.release
     if directory is None or not directory.is_dir():
         return _SETUPTOOLS if release.series.setuptools != "setup.py" else "setuptools3"
-    settings, series = pyproject_of(directory), release.series.name
-    named, project = str(entry(settings, "build-system", "build-backend") or ""), settings.get("project")
+    settings, setup_py = pyproject_of(directory), directory / "setup.py"
+    backend = backend_of(settings, release, has_setup_py=setup_py.is_file())
+    if fault := backend_fault(backend, release):
+        layer.reject(notices.MANIFEST_APP, origin, *fault)
+    else:
+        _check_tools(directory, backend, target, origin, layer)
+    return class_of(backend)
+
+
+def backend_of(pyproject: dict[str, Any], release: Release, *, has_setup_py: bool) -> str:
+    """`setup.py` if that file is to be run directly."""
+    named = str(entry(pyproject, "build-system", "build-backend") or "")
     backend = re.split(r"[.:]", named)[0] or "setuptools"
-    chosen = BACKENDS.get(backend, _SETUPTOOLS)
-    if (
-        backend == "setuptools"
-        and (directory / "setup.py").is_file()
-        and not (named and release.series.setuptools != "setup.py")
-    ):
-        chosen = "setuptools3"
-    if backend not in BACKENDS:
+    if backend == "setuptools" and has_setup_py and (not named or release.series.setuptools == "setup.py"):
+        return "setup.py"
+    return backend
+
+
+def class_of(backend: str) -> str:
+    return BACKENDS.get(backend, "setuptools3")
+
+
+def backend_fault(backend: str, release: Release) -> tuple[str, str] | None:
+    """A message and a hint, if the release has no class for this backend."""
+    if backend != "setup.py" and backend not in BACKENDS:
         hint = f"use one of {', '.join(BACKENDS)}, or write a recipe under 'recipes'"
-        layer.reject(notices.MANIFEST_APP, origin, f"the build backend '{backend}' is not supported", hint)
-    elif replacement(release.catalog.history.classes, chosen, release):
-        layer.reject(notices.MANIFEST_APP, origin, f"{series} has no class {chosen} to build this", "add a setup.py")
-    elif (
-        backend == "setuptools"
-        and project
-        and release.series.setuptools != "pep621"
-        and not _describes_itself(directory)
-    ):
-        layer.reject(
-            notices.MANIFEST_APP,
-            origin,
-            f"the setuptools of {series} does not read [project], and would build an empty package",
-            "give the name and the packages in a setup.cfg or a setup.py, or use the flit_core backend",
-        )
-    return chosen
+        return f"the build backend '{backend}' is not supported", hint
+    if replacement(release.catalog.history.classes, class_of(backend), release):
+        return f"{release.series.name} has no class {class_of(backend)} to build this", "add a setup.py"
+    return None
+
+
+def _check_tools(directory: Path, backend: str, target: Target, origin: Location, layer: Layer) -> None:
+    from layergen.render.python_tools import PROJECT_TABLE, PythonTools, build_needs, python_requirement
+
+    tools, settings = PythonTools(target), pyproject_of(directory)
+    needs = list(build_needs(settings, backend, tools))
+    if backend in ("setup.py", "setuptools") and any(n.cause == PROJECT_TABLE and tools.shortfall(n) for n in needs):
+        # This setuptools ignores the table, and so also whatever is in it.
+        needs = list(build_needs(settings | {"project": None}, backend, tools))
+        if not _describes_itself(directory):
+            series = target.release.series.name
+            message = f"the setuptools of {series} does not read [project], and would build an empty package"
+            hint = "give the name and the packages in a setup.cfg or a setup.py, or use the flit_core backend"
+            layer.reject(notices.MANIFEST_APP, origin, message, hint)
+    needs += python_requirement(settings, text_of(directory / "setup.cfg"), text_of(directory / "setup.py"))
+    for need in needs:
+        if message := tools.shortfall(need):
+            hint = f"change {need.cause} in {short(directory)}, or add a layer with a version that fits"
+            if need.cause.startswith("license ="):
+                hint = 'write license = {text = "..."} in pyproject.toml'
+            layer.reject(notices.MANIFEST_APP, origin, message, hint)
 
 
 def python_needs(app: App, target: Target, origin: Location, layer: Layer) -> list[str]:
