@@ -66,7 +66,7 @@ def test_menu_choices_become_keys(layergen):
     again = ["openssl", "passwd", "-6", "-salt", op["password_hash"].split("$")[2], "hunter2"]
     assert op == {"password_hash": subprocess.getoutput(" ".join(again)), "groups": ["video", "dialout"], "sudo": True}
     assert not any("hunter2" in text for text in (said, str(keys), Path("import-report.md").read_text()))
-    assert (system["hostname"], system["network"]) == ("our-cam", {"eth0": {"address": "192.0.2.5/16"}})
+    assert (system["hostname"], system["network"]) == ("our-cam", {"end0": {"address": "192.0.2.5/16"}})
     assert (keys["kernel"]["cmdline"], keys["conf"]["set"]["INIT_MANAGER"]) == ("cma=900M", "sysvinit")
     assert "serial-autologin-root" in keys["image"]["features"]
     assert {"libdrm-tests", "packagegroup-xilinx-qt"} <= set(keys["packages"])

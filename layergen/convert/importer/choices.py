@@ -114,8 +114,10 @@ def _take_address(project: PetaLinuxProject, draft: Draft) -> None:
             continue
         with_gateway = {"address": str(address), "gateway": project.option(f"{prefix}_IP_GATEWAY")}
         keys = with_gateway if fits(Interface, **with_gateway) else {"address": str(address)}
-        draft.section("system", "network")["eth0"] = keys
-        message = "the static address is given to eth0, but under systemd the interface may be called end0"
+        origin = draft.origin
+        name = origin.board.facts(origin.release, origin.flow).renamed_ports.get("eth0", "eth0")
+        draft.section("system", "network")[name] = keys
+        message = f"the static address is given to {name}, but the interface may have another name"
         draft.warn(entry.location, message, "look at 'ip link' on the board, and rename it under system.network")
         draft.take(symbol, "system.network")
 
