@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 import stat
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Set
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -102,15 +102,22 @@ def secret_words(text: str) -> set[str]:
     return {word for word in _WORD.findall(text) if not _PLAIN_WORD.fullmatch(word)}
 
 
-def masked(findings: Iterable[Finding], secrets: Collection[str]) -> list[Finding]:
-    """The findings with *** in place of each secret, also where a message quotes it with escapes."""
+def masked_text(text: str, secrets: Set[str]) -> str:
+    """With *** in place of each secret, also where it is quoted with escapes."""
+    pattern = _pattern_of(frozenset(secrets))
+    return pattern.sub("***", text) if pattern else text
+
+
+@lru_cache(maxsize=4)
+def _pattern_of(secrets: frozenset[str]) -> re.Pattern[str] | None:
     long_enough = [secret for secret in secrets if len(secret) >= _MIN_SECRET_LENGTH]
-    if not long_enough:
-        return list(findings)
     spellings = sorted({*long_enough, *(repr(secret)[1:-1] for secret in long_enough)}, key=len, reverse=True)
-    pattern = re.compile(rf"(?<![^\W_])(?:{'|'.join(map(re.escape, spellings))})(?![^\W_])")
+    return re.compile(rf"(?<![^\W_])(?:{'|'.join(map(re.escape, spellings))})(?![^\W_])") if spellings else None
+
+
+def masked(findings: Iterable[Finding], secrets: Set[str]) -> list[Finding]:
     return [
-        replace(finding, message=pattern.sub("***", finding.message), hint=pattern.sub("***", finding.hint))
+        replace(finding, message=masked_text(finding.message, secrets), hint=masked_text(finding.hint, secrets))
         for finding in findings
     ]
 

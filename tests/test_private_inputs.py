@@ -152,16 +152,14 @@ def test_inputs_are_private_where_git_cannot_be_asked(layergen, project):
     assert_secret_is_not_in(layergen("apply", project, "--dry-run").expect(0, "'git check-ignore' fails").text)
 
 
-@pytest.mark.parametrize("style", ["text", "json", "sarif"])
-@pytest.mark.parametrize(
-    "fault",
-    [f"files: {{/etc/x: {{source: open.conf, mode: {SECRET}}}}}", f"conf: {{raw: ['A = \"{SECRET}\" {SECRET}']}}"],
-)
-def test_findings_do_not_quote_a_private_manifest(layergen, project, style, fault):
-    write("secrets.yaml", fault)
-    result = layergen("lint", "--format", style)
-    assert result.code and "secrets.yaml" in result.text
-    assert_secret_is_not_in(result.text)
+@pytest.mark.parametrize("fault", [f"system: {{hostname: {SECRET}!}}", f"conf: {{raw: ['A = \"{SECRET}\" {SECRET}']}}"])
+def test_findings_do_not_quote_a_private_manifest(layergen, fault):
+    manifest("include: secrets.yaml")
+    write("secrets.yaml", fault).chmod(0o600)
+    for style in ("text", "json", "sarif"):
+        result = layergen("lint", "--format", style)
+        assert result.code and "secrets.yaml" in result.text
+        assert_secret_is_not_in(result.text)
 
 
 def test_lint_shows_no_line_of_a_private_recipe(layergen):
@@ -325,3 +323,22 @@ def test_a_copy_has_the_git_attributes_of_its_source(layergen, project):
     for copy in (next(project.rglob("*fw.bin*")), next(project.rglob("data"))):
         assert git("check-attr", "filter", copy).endswith("filter: lfs\n")
     layergen("apply", project, "--check").expect(0)
+
+
+def test_check_does_not_repeat_a_private_value(layergen, host):
+    manifest("include: secrets.yaml", board="generic")
+    write("secrets.yaml", f"conf: {{append: {{DISTRO_FEATURES: {SECRET}}}}}").chmod(0o600)
+    build = projects.yocto()
+    host.install(host.bin, "bitbake")
+    host.set("STAND_IN_SAYS", 'DISTRO_FEATURES="x11"')
+    assert_secret_is_not_in(layergen("check", build, "--format", "json").expect(1, "lacks '***'").text)
+    host.trouble("bitbake", f"ERROR: cannot use {SECRET}")
+    assert_secret_is_not_in(layergen("--verbose", "check", build).text)
+    assert SECRET in (build / "layergen.log").read_text()
+    assert (build / "layergen.log").stat().st_mode & 0o777 == 0o600
+
+
+def test_setup_does_not_write_a_token_into_the_kas_file(layergen):
+    manifest("include: secrets.yaml", board="qemuarm64")
+    write("secrets.yaml", f"layers: {{ours: {{git: 'https://ci:{SECRET}@example.com/a', branch: main}}}}").chmod(0o600)
+    assert_secret_is_not_in(layergen("setup", "--dry-run").expect(2, "secrets.yaml:1", "credential helper").text)

@@ -133,6 +133,7 @@ models:
       url: https://example.com/faces.tar.gz
       sha256: 0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef
     prototxt: etc/faces.prototxt
+    mode: "0644"
     overlay: accel
     install: true
 

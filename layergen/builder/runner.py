@@ -15,6 +15,7 @@ from layergen.builder.host import host_checks
 from layergen.builder.steps import Action, Command, Script, Step
 from layergen.diagnostics import CheckFailed, Finding, ToolFailed, count_of, short
 from layergen.executor import Executor
+from layergen.privacy import PRIVATE_MODE, masked, masked_text
 from layergen.shell import shell_line
 
 _TASKS = re.compile(r"Running (?:noexec |setscene )?task (\d+) of (\d+)")
@@ -40,6 +41,7 @@ class StepRunner:
         self.executor = executor
         self.observer = observer
         self.values: dict[str, str] = {}
+        self._secrets = builder.target.document.secrets
         self._command_at = 0
 
     def run(self, steps: Sequence[Step], *, check_host: bool = True) -> list[Finding]:
@@ -64,7 +66,7 @@ class StepRunner:
         return findings
 
     def _act(self, action: Action) -> list[Finding]:
-        findings = list(action.run(self.values) or ())
+        findings = masked(action.run(self.values) or (), self._secrets)
         if count_of("error", findings):
             raise CheckFailed(f"this step failed: {action.title}", findings=findings)
         self.observer.findings(findings)
@@ -73,7 +75,7 @@ class StepRunner:
     def _run_command(self, command: Command) -> None:
         def on_line(line: str) -> None:
             tasks = _TASKS.search(line)
-            self.observer.output(line, tasks and (int(tasks[1]), int(tasks[2])))
+            self.observer.output(masked_text(line, self._secrets), tasks and (int(tasks[1]), int(tasks[2])))
 
         argv = self.builder.argv(command, command.given())
         self._begin_log(argv)
@@ -95,7 +97,12 @@ class StepRunner:
 
     def _begin_log(self, argv: Sequence[str], output: bytes = b"") -> None:
         self.builder.log.parent.mkdir(parents=True, exist_ok=True)
-        with self.builder.log.open("ab" if self._command_at else "wb") as log:
+        if not self._command_at:
+            self.builder.log.unlink(missing_ok=True)
+            # A tool's output may quote a private file.
+            is_private = any(file.is_private for file in self.builder.layer.files.values())
+            self.builder.log.touch(PRIVATE_MODE if is_private or self._secrets else 0o666)
+        with self.builder.log.open("ab") as log:
             log.write(os.fsencode(f"$ {shell_line(*argv)}\n"))
             self._command_at = log.tell()
             log.write(output)
@@ -107,5 +114,9 @@ class StepRunner:
             log.seek(max(self._command_at, self.builder.log.stat().st_size - 1000))
             tail = log.read().decode(errors="replace").strip()
         said = describe(found, self.builder.layer, self.builder.target) if found else tail
+        said = masked_text(said, self._secrets)
         message = f"'{command.title}' failed with exit status {status}: {said}\n    log: {short(self.builder.log)}"
-        return BuildFailed(message, as_finding(found, self.builder.layer, self.builder.target) if found else None)
+        if not found:
+            return BuildFailed(message, None)
+        [finding] = masked([as_finding(found, self.builder.layer, self.builder.target)], self._secrets)
+        return BuildFailed(message, finding)

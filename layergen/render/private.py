@@ -28,9 +28,9 @@ def mark_private(target: Target, layer: Layer, render: Callable[[Target], Layer]
     public = _public_layer(target, render) if target.document.private else layer
     private = []
     for name, file in layer.files.items():
-        is_generated = isinstance(file.content, str) and not (file.shared or file.made_from)
+        is_generated = isinstance(file.content, str) and not file.shared
         is_public = name in public.files and public.files[name].content == file.content
-        if file.source in reasons or (is_generated and not is_public):
+        if file.is_private or file.source in reasons or (is_generated and not is_public):
             layer.files[name] = replace(file, is_private=True)
             private.append(name)
     if private:
