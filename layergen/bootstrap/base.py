@@ -101,7 +101,7 @@ class Setup(Script):
     def manifest_clones(self) -> Iterator[Clone]:
         for name, entry in self.target.manifest.layers.items():
             if entry.git:
-                source = Source(**kas_source(entry))
+                source = Source(**kas_source(name, self.target))
                 yield Clone(name, source, checkout_of(name, self.target, self.directory), self.premirrors)
 
     def clone_layers(self) -> Iterator[Step]:

@@ -58,7 +58,7 @@ def include_file(target: Target, project: Project, directory: Path, lines: Seque
     lines = [line for line in lines if line.text != listing_of(target, directory, project.root)]
     texts, version = {line.text for line in lines}, kas.OLDEST_FORMAT
     for name, entry in target.manifest.layers.items():
-        checkout, source = checkout_of(name, target, project.root), kas_source(entry)
+        checkout, source = checkout_of(name, target, project.root), kas_source(name, target)
         is_needed = any(listing_of(target, checkout / inside, project.root) in texts for inside in entry.layers)
         if entry.git and is_needed and any(source[key] for key in ("branch", "tag", "commit")):
             path = os.path.relpath(checkout, project.root.parent)

@@ -10,8 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from layergen import notices
-from layergen.diagnostics import Finding, Location, short
-from layergen.manifest.layers import FurtherLayer
+from layergen.diagnostics import BadInput, Finding, Location, short
 from layergen.manifest.target import Target
 from layergen.project.layer import DiskLayer
 from layergen.render.layer import Layer
@@ -23,8 +22,12 @@ def checkout_of(name: str, target: Target, project: Path) -> Path:
     return Path(os.path.abspath(given or project / target.flow.sources / name))
 
 
-def kas_source(entry: FurtherLayer) -> dict[str, Any]:
+def kas_source(name: str, target: Target) -> dict[str, Any]:
     """A repository's address and revision, under kas's keys. kas takes only a whole commit id as a commit."""
+    entry = target.manifest.layers[name]
+    if entry.git in target.document.secrets and re.match(r"https?://[^/]*@", entry.git):
+        message = f"{target.at('layers', name, 'git')}: the credentials in this private URL would go into a kas file"
+        raise BadInput(message, "leave them out, and give them to git with a credential helper or ~/.netrc")
     commit = entry.rev if re.fullmatch(r"[0-9a-f]{40}", entry.rev or "") else None
     tag = entry.tag or (None if commit else entry.rev)
     return {"url": entry.git, "branch": None if tag else entry.branch, "tag": tag, "commit": commit}
