@@ -6,10 +6,11 @@ import posixpath
 import re
 from functools import cached_property
 
+from layergen.image.drop_ins import config_directories, with_drop_ins
 from layergen.image.system import System
-from layergen.systemd_unit import Unit, read_unit
+from layergen.systemd_unit import Unit
 
-_DIRECTORIES = ("/etc/systemd/system", "/usr/lib/systemd/system", "/lib/systemd/system")
+_DIRECTORIES = config_directories("systemd/system")
 _LINK_DIRECTORIES = (".wants", ".requires", ".upholds")
 _DEPENDENCIES = ("Wants", "Requires", "BindsTo", "Upholds")
 # The section and the key with which each kind of unit names what it activates.
@@ -42,12 +43,7 @@ class Units:
 
     def read(self, name: str) -> Unit:
         """With its drop-in files."""
-        drop_ins = {}
-        for directory in reversed(_DIRECTORIES):
-            for file in self.system.names(f"{directory}/{name}.d"):
-                drop_ins[file] = f"{directory}/{name}.d/{file}"
-        paths = [self.path(name), *(drop_ins[file] for file in sorted(drop_ins) if file.endswith(".conf"))]
-        return read_unit("\n".join(self.system.text(path) for path in paths if path))
+        return with_drop_ins(self.system, self.path(name), name, _DIRECTORIES)
 
     @property
     def default_target(self) -> str:

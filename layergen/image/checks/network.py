@@ -7,8 +7,9 @@ import re
 from fnmatch import fnmatchcase
 
 from layergen import notices
+from layergen.image.drop_ins import config_directories, config_files, with_drop_ins
 from layergen.image.inspection import Inspection
-from layergen.image.startup import config_directories, config_files, is_started, with_drop_ins
+from layergen.image.startup import started_services
 from layergen.image.system import System
 from layergen.manifest.system import Interface
 from layergen.manifest.target import Target
@@ -22,24 +23,27 @@ _OTHER_LAYER = "rename or remove that file in a bbappend"
 
 def check(inspection: Inspection, system: System) -> None:
     network = inspection.target.manifest.system.network
-    if network and not system.init_system:
+    if not network:
+        return
+    if not system.init_system:
         inspection.skip("the network", "the image runs neither systemd nor SysV init")
         return
+    started = started_services(system)
     for name, interface in network.items():
         _check_name(name, inspection, system)
-        _check_managers(name, interface, inspection, system)
-        _check_dhcp_clients(name, interface, inspection, system)
+        _check_managers(name, interface, started, inspection, system)
+        _check_dhcp_clients(name, interface, started, inspection, system)
     inspection.count(len(network), "network interface")
 
 
-def _check_managers(name: str, interface: Interface, inspection: Inspection, system: System) -> None:
+def _check_managers(name: str, interface: Interface, started: set[str], inspection: Inspection, system: System) -> None:
     target = inspection.target
     faults = {}  # Of each manager that takes the interface. Empty if it applies our settings.
-    if is_started(system, "systemd-networkd"):
+    if "systemd-networkd" in started:
         faults["systemd-networkd"] = _networkd_fault(name, interface, target, system)
-    if is_started(system, "NetworkManager", "network-manager") and not _is_unmanaged(name, system):
+    if started & {"NetworkManager", "network-manager"} and not _is_unmanaged(name, system):
         faults["NetworkManager"] = _network_manager_fault(name, interface, target, system)
-    if is_started(system, "networking"):
+    if "networking" in started:
         faults["ifupdown"] = _ifupdown_fault(name, interface, system)
     place = target.at("system", "network", name)
     for manager, fault in faults.items():
@@ -54,7 +58,7 @@ def _check_managers(name: str, interface: Interface, inspection: Inspection, sys
 def _networkd_fault(name: str, interface: Interface, target: Target, system: System) -> str:
     ours = networkd_file(target, name)
     for path in config_files(system, _NETWORKD, ".network"):
-        settings = with_drop_ins(system, path, _NETWORKD)
+        settings = with_drop_ins(system, path, path.rpartition("/")[2], _NETWORKD)
         if not _may_match(settings, name):
             continue
         if path != ours:
@@ -132,18 +136,20 @@ def _ifupdown_fault(name: str, interface: Interface, system: System) -> str:
     return ""
 
 
-def _check_dhcp_clients(name: str, interface: Interface, inspection: Inspection, system: System) -> None:
+def _check_dhcp_clients(
+    name: str, interface: Interface, started: set[str], inspection: Inspection, system: System
+) -> None:
     """These take every interface that their configuration does not exclude."""
     if not interface.address:
         return
     place = inspection.target.at("system", "network", name)
     excluded = read_unit(system.text("/etc/connman/main.conf")).value("General", "NetworkInterfaceBlacklist")
-    if is_started(system, "connman") and not name.startswith(tuple(re.findall(r"[^,\s]+", excluded))):
+    if "connman" in started and not name.startswith(tuple(re.findall(r"[^,\s]+", excluded))):
         message = f"the image starts ConnMan, which layergen cannot configure, and which removes the address of {name}"
         hint = f"take connman out of the image, or add {name} to NetworkInterfaceBlacklist in /etc/connman/main.conf"
         inspection.report(place, notices.NETWORK, message, hint)
     denied = " ".join(re.findall(r"(?m)^\s*denyinterfaces\s(.*)", system.text("/etc/dhcpcd.conf")))
-    if is_started(system, "dhcpcd") and not any(fnmatchcase(name, each) for each in re.findall(r"[^,\s]+", denied)):
+    if "dhcpcd" in started and not any(fnmatchcase(name, each) for each in re.findall(r"[^,\s]+", denied)):
         message = f"the image starts dhcpcd, which gives {name} a second address"
         hint = f"take dhcpcd out of the image, or add 'denyinterfaces {name}' to /etc/dhcpcd.conf"
         inspection.report(place, notices.NETWORK, message, hint, "warning")

@@ -13,6 +13,7 @@ from layergen.diagnostics import Location, closest
 from layergen.image.checks.programs import report_fault
 from layergen.image.inspection import Inspection
 from layergen.image.loader import Loader
+from layergen.image.startup import started_services
 from layergen.image.system import SEARCH_PATH, Found, System, User
 from layergen.image.units import Units
 
@@ -69,9 +70,7 @@ def _under_sysv(name: str, inspection: Inspection, system: System) -> _Start | N
     if not system.is_file(f"/etc/init.d/{name}"):
         return None
     service = inspection.target.manifest.services[name]
-    level = re.search(r"^[^#:]*:(\d):initdefault:", system.text("/etc/inittab"), re.MULTILINE)
-    links = (link for runlevel in ("S", level[1] if level else "5") for link in system.names(f"/etc/rc{runlevel}.d"))
-    is_enabled = any(re.fullmatch(rf"S\d\d{re.escape(name)}", link) for link in links)
+    is_enabled = name in started_services(system)
     return _Start(is_enabled, service.user, service.command[:1], service.environment.get("LD_LIBRARY_PATH", ""))
 
 

@@ -6,7 +6,7 @@ from layergen import notices
 from layergen.image.card import Card, fstab_of
 from layergen.image.formats.ext import Ext
 from layergen.image.inspection import Inspection
-from layergen.image.startup import is_started
+from layergen.image.startup import started_services
 from layergen.image.system import System
 from layergen.render.storage import HOST_KEY_DIRECTORIES, NEW_HOST_KEYS, host_keys_hint, storage_name
 
@@ -41,7 +41,7 @@ def check(inspection: Inspection, system: System) -> None:
         _check_partition(label, inspection, system)
     if image.read_only:
         _check_read_only(inspection, system)
-    if (image.wic.partitions or image.read_only) and not is_started(system, storage_name(target)):
+    if (image.wic.partitions or image.read_only) and storage_name(target) not in started_services(system):
         message = f"the image does not start {storage_name(target)}, which prepares its storage at boot"
         hint = "it needs systemd or SysV init; look for a preset or a mask in the other layers"
         place = target.at("image", "wic", "partitions") if image.wic.partitions else target.at("image", "read_only")
