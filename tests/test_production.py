@@ -88,6 +88,15 @@ def test_only_the_final_value_counts(conf, is_refused):
     assert refused(project) == ([("feature", "local.conf")] if is_refused else [])
 
 
+@pytest.mark.parametrize(("change", "rules"), [("append", ["feature"]), ("remove", [])])
+def test_a_variant_has_the_settings_of_the_base(change, rules):
+    local = 'EXTRA_IMAGE_FEATURES = "tools-debug"' if change == "remove" else ""
+    project = projects.yocto(machine=f'MACHINE = "qemuarm64"\n{local}')
+    variant = "variants: {ship: {image: {production: true}}}"
+    manifest(f"conf: {{{change}: {{IMAGE_FEATURES: tools-debug}}}}\n{variant}", board="qemuarm64")
+    assert [rule for rule, _ in refused(project)] == rules
+
+
 def test_petalinuxs_menu_and_accounts():
     project = projects.petalinux()
     with (project / "project-spec/configs/rootfs_config").open("a") as menu:

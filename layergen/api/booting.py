@@ -21,7 +21,7 @@ def run(target: Target, *, qemu: QemuOptions | None = None, dry_run: bool = Fals
     """Boot the image in QEMU, with its console on this process's terminal, until QEMU ends."""
     executor, options = Executor(reporter, dry_run=dry_run), qemu or QemuOptions()
     subject = subject_of(target, executor)
-    reporter.findings(list(subject.warnings()))
+    reporter.findings(subject.warnings())
     if dry_run:
         executor.announce(launch_of(subject, options).script)
     else:
@@ -46,7 +46,8 @@ def test(
     board = Ssh(on) if isinstance(on, str) else on
     options = TestOptions(board, qemu or QemuOptions(), account, timeout, settle, skip, Path(junit) if junit else None)
     subject = subject_of(target, Executor(reporter, dry_run=dry_run))
-    reporter.findings(list(subject.warnings()))
+    if board or dry_run:  # In QEMU, a stale image is an error.
+        reporter.findings(subject.warnings())
     if dry_run:
         return [Result(check, "skipped", reason) for check, reason in planned_checks(subject, options)]
     return check_system(subject, options, reporter.checked)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,6 +20,8 @@ from layergen.changes.jobs import applying
 from layergen.changes.transaction import locked
 from layergen.diagnostics import Finding, Location
 from layergen.executor import Executor
+from layergen.image.freshness import recording, staleness
+from layergen.image.result import load_result
 from layergen.linter.engine import in_order
 from layergen.linter.rendered import refusing_stand_ins
 from layergen.manifest.target import Target
@@ -50,7 +52,8 @@ def build(
     """Lint and apply the manifest, build and package the image, and inspect it."""
     run = ProjectRun(target, Executor(reporter, dry_run=dry_run), reporter, wrap, force, ignore)
     steps = run.builder.build()
-    run.after_apply(steps)
+    with nullcontext() if dry_run else recording(target, run.builder.layer):
+        run.after_apply(steps)
     return _result(run.builder, steps, run.findings, dry_run)
 
 
@@ -71,7 +74,13 @@ def package(
     stop_at_errors(drift, reporter)
     builder = builder_for(target, layer, executor.environment, wrap, ignore)
     steps = builder.package()
-    return _result(builder, steps, [*drift, *StepRunner(builder, executor, reporter).run(steps)], dry_run)
+    with nullcontext() if dry_run else recording(target, layer, only_packages=True, is_applied=not drift):
+        findings = [*drift, *StepRunner(builder, executor, reporter).run(steps)]
+    if not dry_run and not drift:
+        stale = list(_stale_images(target, layer))
+        reporter.findings(stale)
+        findings += stale
+    return _result(builder, steps, findings, dry_run)
 
 
 class ProjectRun:
@@ -114,6 +123,13 @@ def _result(builder: Builder, steps: list[Step], findings: list[Finding], dry_ru
     if dry_run:
         return BuildResult([], findings, builder.script(steps), None)
     return BuildResult(builder.artifacts(), findings, builder.script(steps), builder.log, builder.firmware)
+
+
+def _stale_images(target: Target, layer: Layer) -> Iterator[Finding]:
+    for goal in target.image_goals:
+        built = load_result(goal)
+        if built and (stale := staleness(goal, layer, built)):
+            yield stale
 
 
 def _drift(target: Target, layer: Layer) -> Iterator[Finding]:

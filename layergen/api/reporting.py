@@ -18,6 +18,9 @@ def report(target: Target, *, against: StrPath | None = None, reporter: Reporter
     require_project(target)
     earlier = read_report(Path(against)) if against else None
     subject = subject_of(target, Executor(reporter))
-    reporter.findings(list(subject.warnings()))
+    reporter.findings(subject.warnings())
     made = gather(subject.target, subject.layer, subject.require_image())
+    if subject.stale:
+        # A saved report has to say so too.
+        made.unchecked.insert(0, f"the current manifest ({subject.stale.message})")
     return made.model_copy(update={"changes": made.changes_since(earlier)}) if earlier else made

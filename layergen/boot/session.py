@@ -18,7 +18,7 @@ from layergen.boot.options import Account, QemuOptions, TestOptions
 from layergen.boot.qemu import Qemu, started
 from layergen.boot.runner import CheckRunner, Result
 from layergen.boot.subject import Subject
-from layergen.diagnostics import BadInput, ToolFailed, closest
+from layergen.diagnostics import BadInput, LayergenError, closest
 from layergen.remote.ssh import Connection, SshConnection
 
 
@@ -49,7 +49,6 @@ def check_system(subject: Subject, options: TestOptions, on_result: Callable[[Re
     plan = planned_checks(subject, options)
     may_reboot = any(check.reboot and not reason for check, reason in plan)
     in_qemu = replace(options.qemu, early_shell=not options.account, may_reboot=may_reboot)
-    launch = None if options.board else _launch(subject, in_qemu)
     results: list[Result] = []
 
     def record(result: Result) -> None:
@@ -57,6 +56,10 @@ def check_system(subject: Subject, options: TestOptions, on_result: Callable[[Re
         on_result(result)
 
     with _reporting(subject, [check for check, _ in plan], results, options.junit), ExitStack() as stack:
+        launch = None
+        if not options.board:
+            launch = _launch(subject, in_qemu)
+            subject.require_fresh_image()
         start = time.monotonic()
         runner = CheckRunner(_connect(subject, launch, options, stack), options.settle)
         record(Result(plan[0][0], "passed", seconds=time.monotonic() - start))
@@ -119,7 +122,7 @@ def _reporting(subject: Subject, checks: list[Check], results: list[Result], jun
     write("the run did not end")
     try:
         yield
-    except ToolFailed as error:
+    except LayergenError as error:
         write(error.message.partition("\n")[0], error.message)
         if results:
             error.message = f"during '{checks[len(results)].name}': {error.message}"

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from layergen import notices
-from layergen.diagnostics import BadInput, CheckFailed, Finding, Location, counted, short
+from layergen.diagnostics import BadInput, CheckFailed, Finding, counted, short
 from layergen.executor import Executor
-from layergen.image.result import BuiltImage, layer_digest, load_result
+from layergen.image.freshness import staleness
+from layergen.image.result import BuiltImage, load_result
 from layergen.manifest.target import Target
 from layergen.render import render
 from layergen.render.layer import Layer
@@ -21,6 +20,7 @@ class Subject:
     built: BuiltImage | None
     """None before the first build, and without a project."""
     executor: Executor
+    stale: Finding | None = None
 
     def require_image(self) -> BuiltImage:
         if self.built is None:
@@ -29,10 +29,12 @@ class Subject:
             raise BadInput(f"the image {short(self.built.image)} no longer exists", "run 'layergen build'")
         return self.built
 
-    def warnings(self) -> Iterator[Finding]:
-        if self.built and self.built.layer_digest != layer_digest(self.layer):
-            message = "the manifest has changed since the image was built"
-            yield Finding(Location(self.target.at().path), "warning", notices.DRIFT, message, "run 'layergen build'")
+    def require_fresh_image(self) -> None:
+        if self.stale:
+            raise CheckFailed("the image is out of date", findings=[replace(self.stale, severity="error")])
+
+    def warnings(self) -> list[Finding]:
+        return [self.stale] if self.stale else []
 
 
 def subject_of(target: Target, executor: Executor) -> Subject:
@@ -46,4 +48,5 @@ def subject_of(target: Target, executor: Executor) -> Subject:
     if errors := [finding for finding in layer.findings if finding.severity == "error"]:
         raise CheckFailed(f"the manifest has {counted(len(errors), 'error')}", findings=errors)
     built = load_result(goal) if goal.project else None
-    return Subject(goal, layer.variants[goal.variant] if goal.variant else layer, built, executor)
+    stale = staleness(goal, layer, built) if built else None
+    return Subject(goal, layer.variants[goal.variant] if goal.variant else layer, built, executor, stale)

@@ -20,6 +20,7 @@ class BuiltImage(BaseModel):
     image: Path
     """The SD card image or, on a board that has none, the BSP's own artifact. It may be compressed."""
     layer_digest: str = ""
+    """Only in older results. It is now part of the fingerprint, which other users cannot read."""
     root_partition: int = 0
     """Counted from 1. It is 0 if the image is a bare file system, or could not be read."""
     kernel: Path | None = None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
@@ -14,17 +15,18 @@ from layergen.conf_files import ROOTFS_CONFIG
 from layergen.diagnostics import Finding, Location, short
 from layergen.manifest.target import Target
 from layergen.project.kconfig import read_entries
-from layergen.render.assignment import Assignment
 from layergen.render.flows import flow_of
 from layergen.render.fragment import fragment_path
 from layergen.render.layer import Layer
 from layergen.render.menus import menu_value
 
 
-def check_production(target: Target, layer: Layer) -> Iterator[Finding]:
+def check_production(target: Target, base: Layer) -> Iterator[Finding]:
+    """`base` is the whole manifest's layer, also for a variant."""
     if not target.manifest.image.production:
         return
-    variables, menu = _configuration(target, layer), dict(_menu(target))
+    layer = base.variants.get(target.variant, base)
+    variables, menu = _configuration(target, base), dict(_menu(target))
     yield from _features(variables, menu)
     yield from _servers(variables, menu, target, layer)
     yield from _passwords(target)
@@ -32,29 +34,29 @@ def check_production(target: Target, layer: Layer) -> Iterator[Finding]:
     yield from _unpinned(variables, layer)
 
 
-def _configuration(target: Target, layer: Layer) -> Variables:
+def _configuration(target: Target, base: Layer) -> Variables:
     """The conf files as the image's recipe will see them once the manifest is applied."""
     settings, position = [], 0
     if target.project:
         present = target.project.configuration(skip=fragment_path(target.name))
         settings = list(present.settings)
         position = len(settings) if present.skipped_at is None else present.skipped_at
-    ours = []
-    for line in (line for lines in layer.conf.values() for line in lines):
-        if given := line.assignment:
-            ours.append(_setting(given, line.origin))
-    # A variant's file is read after all of the project's.
-    position = len(settings) if target.variant else position
-    settings[position:position] = ours
+    settings[position:position] = _settings(base)
+    if target.variant in base.variants:
+        # A variant's file holds only what differs, and is read after all of the project's.
+        settings += _settings(base.variants[target.variant])
     variables = Variables(overrides=[f"pn-{target.rootfs_image}"])
     for setting in settings:
         variables.assign(setting)
     return variables
 
 
-def _setting(given: Assignment, place: Location) -> Setting:
-    statement = Statement("assignment", given.name, given.value, place.line or 0, (), given.operator)
-    return Setting(place.path, statement, given.parts)
+def _settings(layer: Layer) -> Iterator[Setting]:
+    """Each is located at its manifest line."""
+    for line in itertools.chain(*layer.conf.values()):
+        if given := line.assignment:
+            statement = Statement("assignment", given.name, given.value, line.origin.line or 0, (), given.operator)
+            yield Setting(line.origin.path, statement, given.parts)
 
 
 def _menu(target: Target) -> Iterator[tuple[str, Location]]:

@@ -54,7 +54,7 @@ def lint_rendered(
         findings += (finding for path in metadata_below(staged.root).files for finding in lint_file(path, context))
         findings = under_missing_layers(findings, context)
     for goal in target.goals:
-        findings += check_production(goal, layer.variants.get(goal.variant, layer))
+        findings += check_production(goal, layer)
     by_path = {staged.root / name: file for name, file in files.items()}
     traced = (_traced(finding, by_path) for finding in findings)
     found = unwaived([*layer.findings, *_of_models(target, layer), *_of_private_lines(target, layer), *traced])

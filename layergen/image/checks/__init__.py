@@ -22,7 +22,7 @@ from layergen.image.checks import (
     users,
 )
 from layergen.image.inspection import Inspection, Outputs
-from layergen.image.result import BuiltImage, InitSystem, layer_digest
+from layergen.image.result import BuiltImage, InitSystem
 from layergen.manifest.target import Target
 from layergen.render.layer import Layer
 
@@ -55,7 +55,6 @@ def inspect_image(
     findings = [finding for finding in dict.fromkeys(inspection.findings) if not finding.is_among(ignore)]
     result = BuiltImage(
         image=outputs.image,
-        layer_digest=layer_digest(layer),
         root_partition=card.root_partition,
         kernel=_if_built(outputs.kernel),
         initramfs=_if_built(outputs.initramfs),

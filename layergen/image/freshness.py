@@ -1,0 +1,184 @@
+"""Whether a built image is still the one that the manifest and its input files describe."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+
+from layergen import notices
+from layergen.changes.content import digests
+from layergen.diagnostics import Finding, Location, counted, short
+from layergen.image.result import BuiltImage, layer_digest, load_result, result_path
+from layergen.manifest.target import Target
+from layergen.project.record import files_of
+from layergen.project.site import Site
+from layergen.render.layer import Layer
+
+_MANIFEST_CHANGED = "the manifest has changed since the image was built"
+
+
+class InputFile(BaseModel):
+    status: tuple[int, ...]
+    """While this stays the same, the file is not read again."""
+    digest: str
+
+
+class Fingerprint(BaseModel):
+    """What an image was built from."""
+
+    rootfs: str
+    """A digest of the generated text and the settings. Empty if they are not known."""
+    packaging: str
+    """The same for what `package` applies without a build."""
+    inputs: dict[str, InputFile]
+    image_status: tuple[int, ...] = ()
+    rootfs_status: tuple[int, ...] = ()
+
+
+def staleness(goal: Target, layer: Layer, built: BuiltImage) -> Finding | None:
+    """A warning unless the image is up to date. `layer` is the whole manifest's, also for a variant."""
+    if message := _why_stale(goal, layer, built):
+        return Finding(Location(goal.at().path), "warning", notices.STALE_IMAGE, message, "run 'layergen build'")
+    return None
+
+
+def _why_stale(goal: Target, layer: Layer, built: BuiltImage) -> str:
+    recorded, paths = _load(goal), _input_paths(goal, layer)
+    if recorded is None:
+        # A result from before fingerprints has a digest of the generated text only.
+        if built.layer_digest != layer_digest(_own_layer(goal, layer)):
+            return _MANIFEST_CHANGED if built.layer_digest else "there is no readable record of the image's inputs"
+        built_at = result_path(goal).stat().st_mtime_ns
+        return _changed_files([path for path in paths.values() if path.stat().st_mtime_ns > built_at])
+    if built.image.exists() and _status(built.image) != recorded.image_status:
+        return f"{short(built.image)} has changed since 'layergen build' inspected it"
+    if not recorded.rootfs:
+        return "the image was packaged from a rootfs that is older than the manifest"
+    present = _fingerprint(goal, layer, recorded)
+    changed = []
+    for key, path in paths.items():
+        if key in recorded.inputs and recorded.inputs[key].digest != present.inputs[key].digest:
+            changed.append(path)
+    if changed:
+        return _changed_files(changed)
+    if paths.keys() != recorded.inputs.keys():
+        return "input files were added or removed since the image was built"
+    is_same = (present.rootfs, present.packaging) == (recorded.rootfs, recorded.packaging)
+    return "" if is_same else _MANIFEST_CHANGED
+
+
+@contextmanager
+def recording(target: Target, layer: Layer, *, only_packages: bool = False, is_applied: bool = True) -> Iterator[None]:
+    """Record the fingerprint of each image that is inspected inside this context.
+
+    The inputs are read first, so that an edit during a long build does not count as built.
+    """
+    before = []
+    for goal in target.image_goals:
+        earlier = _load(goal)
+        before.append((goal, earlier, _fingerprint(goal, layer, earlier), _written_at(result_path(goal))))
+    try:
+        yield
+    finally:
+        for goal, earlier, fingerprint, written_at in before:
+            if _written_at(result_path(goal)) == written_at or not (built := load_result(goal)):
+                continue
+            fingerprint.image_status = _status(built.image)
+            fingerprint.rootfs_status = _status(built.package_list or built.image)
+            if only_packages and earlier and earlier.rootfs_status == fingerprint.rootfs_status:
+                fingerprint.rootfs, fingerprint.inputs = earlier.rootfs, earlier.inputs
+            elif only_packages and not (is_applied and _is_built_after_apply(goal, built)):
+                fingerprint.rootfs = ""
+            _save(goal, fingerprint)
+
+
+def _is_built_after_apply(goal: Target, built: BuiltImage) -> bool:
+    """For a rootfs that the user has built with the vendor's tools."""
+    assert goal.project
+    applied = [Site.of_project(goal.project).record_path(goal.name), *files_of(goal.name, goal.project)]
+    return _written_at(built.package_list or built.image) >= max(map(_written_at, applied))
+
+
+def _changed_files(paths: list[Path]) -> str:
+    if not paths:
+        return ""
+    others = f" and {counted(len(paths) - 1, 'other file')} have" if len(paths) > 1 else " has"
+    return f"{short(paths[0])}{others} changed since the image was built"
+
+
+def _own_layer(goal: Target, layer: Layer) -> Layer:
+    return layer.variants.get(goal.variant, layer)
+
+
+def _input_paths(goal: Target, layer: Layer) -> dict[str, Path]:
+    files = _own_layer(goal, layer).files
+    paths = {name: file.source for name, file in files.items() if file.source}
+    # The vendor's tools read the hardware design in place.
+    if design := goal.manifest.hardware.design:
+        for path in filter(Path.is_file, (design, *sorted(design.rglob("*")))):
+            paths[f"hardware:{path.relative_to(design.parent)}"] = path
+    return paths
+
+
+def _fingerprint(goal: Target, layer: Layer, earlier: Fingerprint | None) -> Fingerprint:
+    own, image = _own_layer(goal, layer), goal.manifest.image
+    rootfs: list[object] = [image.model_dump_json(exclude={"wic", "boot"}), sorted(own.directories)]
+    packaging: list[object] = [image.model_dump_json(include={"wic", "boot"})]
+    for name, file in sorted(own.files.items()):
+        if not isinstance(file.content, Path):
+            (packaging if name.endswith(".wks") else rootfs).append((name, file.content, file.executable))
+    # A variant's conf file holds only what differs from the base's.
+    for each in (layer, own):
+        rootfs += (line.text for lines in each.conf.values() for line in lines)
+        rootfs += (line.text for line in each.lines)
+    inputs = _read_inputs(_input_paths(goal, layer), earlier.inputs if earlier else {})
+    return Fingerprint(rootfs=_digest(rootfs), packaging=_digest(packaging), inputs=inputs)
+
+
+def _read_inputs(paths: Mapping[str, Path], earlier: Mapping[str, InputFile]) -> dict[str, InputFile]:
+    inputs = {}
+    for key, path in paths.items():
+        stat = path.stat()
+        status = (stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
+        if key in earlier and earlier[key].status == status:
+            inputs[key] = earlier[key]
+        else:
+            inputs[key] = InputFile(status=status, digest=_digest([digests(path), stat.st_mode & 0o100]))
+    return inputs
+
+
+def _digest(parts: list[object]) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()
+
+
+def _status(path: Path) -> tuple[int, ...]:
+    """In whole seconds, which is all that tar keeps when a build directory is moved."""
+    stat = path.stat()
+    return stat.st_size, int(stat.st_mtime)
+
+
+def _written_at(path: Path) -> int:
+    return path.stat().st_mtime_ns if path.exists() else 0
+
+
+def _path(goal: Target) -> Path:
+    return result_path(goal).with_suffix(".fingerprint")
+
+
+def _load(goal: Target) -> Fingerprint | None:
+    try:
+        return Fingerprint.model_validate_json(_path(goal).read_bytes())
+    except (OSError, ValidationError):
+        return None
+
+
+def _save(goal: Target, fingerprint: Fingerprint) -> None:
+    """Only the owner may read it: a short secret can be guessed from its digest."""
+    _path(goal).unlink(missing_ok=True)
+    with open(_path(goal), "x", encoding="utf-8", opener=lambda path, flags: os.open(path, flags, 0o600)) as stream:
+        stream.write(fingerprint.model_dump_json())
