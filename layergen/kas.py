@@ -124,11 +124,15 @@ def mirrored(url: str, premirrors: str) -> str:
     return url
 
 
+def lock_path(config: Path) -> Path:
+    return config.with_suffix(".lock.yml")
+
+
 class Lock:
     """The lock file of a kas file that is about to get these repositories."""
 
     def __init__(self, config: Path, repos: Mapping[str, Mapping[str, str | None]]) -> None:
-        self.path = config.with_suffix(".lock.yml")
+        self.path = lock_path(config)
         self.old = self.path.read_bytes() if self.path.is_file() else None
         self._content: dict[str, Any] = {"header": {"version": _LOCK_FORMAT}, "overrides": {"repos": {}}}
         self._entries: dict[str, dict[str, str]] = {}

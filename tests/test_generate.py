@@ -53,7 +53,7 @@ def test_init_inside_a_project_takes_its_release_and_generates_nothing(layergen)
     before = set(snapshot(project))
     layergen("init", "--board", "kv260", project).expect(0)
     assert "release: 2022.1\nflow: petalinux\n" in (project / "layergen.yaml").read_text()
-    assert set(snapshot(project)) - before == {"layergen.yaml"}
+    assert set(snapshot(project)) - before == {"layergen.yaml", "layergen.schema.json"}
 
 
 def test_a_stand_alone_layer_never_holds_a_bsps_files(layergen):

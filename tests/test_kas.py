@@ -11,6 +11,7 @@ import yaml
 
 from tests.support import bitbake, projects
 from tests.support.cli import manifest, write
+from tests.support.mirrors import EXTRA, commit
 from tests.support.tools import kas
 
 
@@ -110,3 +111,29 @@ def test_machine_and_distro_yield_to_bitbakes_fragments(layergen):
     assert not re.search("DISTRO|MACHINE", (build / "meta-user/conf/layergen/demo.inc").read_text())
     manifest("conf: {set: {DISTRO: ours}}", board="generic")
     layergen("apply", build).expect(2, "enable-fragment distro/ours")
+
+
+def test_a_fresh_clone_builds_with_kas_alone(layergen, monkeypatch):
+    extra = Path("extra").absolute()
+    commit(extra, EXTRA)
+    kas_file("product/bsp.yml")
+    monkeypatch.chdir("product")
+    commit(".", {".gitignore": "build\n"})
+    kas("checkout", "bsp.yml")
+    manifest(f"layers: {{extra: {{git: {extra}, branch: scarthgap}}}}", board="generic")
+    layergen("setup", "--layers", "build").expect(0, "list it under 'header: includes'")
+    config = yaml.safe_load(Path("bsp.yml").read_text())
+    config["header"]["includes"] = ["meta-user/layergen-demo.kas.yml"]
+    commit(".", {"bsp.yml": yaml.dump(config)})
+
+    git("clone", ".", "../fresh")
+    monkeypatch.chdir("../fresh")
+    kas("checkout", "bsp.yml")
+
+    layers, data = configured()
+    assert [layer.name for layer in layers if (layer / "conf/layer.conf").exists()] == ["meta-user", "meta", "extra"]
+    data.setVar("OVERRIDES", "pn-core-image-minimal")
+    assert bitbake.words(data, "IMAGE_INSTALL") == ["packagegroup-demo"]
+    layergen("apply", "build", "--check").expect(0)
+    layergen("remove", "build").expect(0, "Run kas again")
+    assert not Path("meta-user").exists()

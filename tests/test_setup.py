@@ -222,3 +222,36 @@ def test_the_kas_target_is_an_image_that_the_layers_have(layergen, host, mirror)
 def test_a_git_layer_needs_a_revision_under_kas(layergen):
     manifest("layers: {extra: {git: 'https://example.com/extra'}}", board="qemuarm64")
     layergen("setup", "--dry-run").expect(2, "layergen.yaml:5", "add 'branch: scarthgap'")
+
+
+def test_a_directory_of_the_manifest_takes_the_place_of_a_repository(layergen, mirror):
+    write_tree(Path("our-poky"), CORE)
+    manifest("layers: {poky: {path: our-poky, layers: meta}}", board="qemuarm64")
+    layergen("setup").expect(0)
+    assert [path.parent.name for path in listed_layers()[:-1]] == ["our-poky"] * 3 and not Path("sources").exists()
+
+
+@pytest.mark.parametrize("is_installed", [True, False])
+def test_a_websocket_hash_server_needs_its_module(layergen, host, mirror, is_installed):
+    write("modules/websockets.py", "" if is_installed else "raise ImportError")
+    host.set("PYTHONPATH", str(Path("modules").absolute()))
+    script(host.bin / "kas", "exit 1")
+    manifest("cache: {hashserv_upstream: 'wss://example.com/ws'}", board="qemuarm64")
+    assert ("python3-websockets" in layergen("setup", "--wrap", "env").expect(3).text) != is_installed
+
+
+def test_petalinux_imports_a_design_only_when_it_has_changed(layergen, host, mirror):
+    host.install_petalinux("2022.2")
+    script(host.bin / "petalinux-create", f'cp -r {projects.petalinux("unpacked").absolute()} "$4"')
+    script(Path("petalinux/scripts/petalinux-config"), f"echo once >> {Path('imports').absolute()}")
+    manifest("hardware: {xsa: design.xsa}", release="2022.2")
+    for design in ("first", "first", "second"):
+        write("design.xsa", design)
+        layergen("setup").expect(0)
+    assert Path("imports").read_text().split() == ["once", "once"]
+
+
+def test_the_advice_for_a_missing_locale_works_on_debian(layergen, host, mirror):
+    script(host.bin / "locale", "echo C")
+    manifest(board="qemuarm64")
+    layergen("setup").expect(3, "sudo localedef -i en_US -f UTF-8 en_US.UTF-8")

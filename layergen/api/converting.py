@@ -4,25 +4,26 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from layergen import kas, notices
-from layergen.api.layers import generate
 from layergen.api.linting import lint
 from layergen.api.loading import StrPath, choices_of, linted_layer
 from layergen.api.plans import Plan, run_jobs
 from layergen.api.reporter import SILENT, Reporter
 from layergen.catalog.options import checked_option
-from layergen.changes.jobs import Job
-from layergen.changes.plan import Wanted
+from layergen.changes.jobs import Job, generating, preview_note
+from layergen.changes.placement import beside_manifest
+from layergen.changes.plan import Change, Wanted
 from layergen.changes.transaction import write_files
 from layergen.convert import export
 from layergen.convert.importer import carried, import_from
 from layergen.convert.importer.origin import find_origin
+from layergen.convert.importer.staging import write_import
 from layergen.convert.importer.writing import REPORT, files_to_write, listed
-from layergen.convert.init import board_text, first_manifest
+from layergen.convert.init import board_text, companions, first_manifest, has_finished_layer
 from layergen.diagnostics import BadInput, Finding, LayergenError, short
 from layergen.linter.rendered import lint_rendered
 from layergen.manifest.load import FILE_NAME, manifest_in, read_manifest
@@ -68,12 +69,13 @@ def import_project(
     draft = import_from(origin, directory, name and checked_option("--name", lambda: valid_name(name)))
     files = files_to_write(draft, board_text(board or "", origin.board, directory))
     findings = [*origin.guesses, *draft.warnings]
+
+    def convert_recipes(written: Path) -> None:
+        if to and (written / carried.DIRECTORY).is_dir():
+            lint(written / carried.DIRECTORY, release=origin.release.name, catalog=choices.catalog, fix=True)
+
     if not dry_run:
-        write_files(files)
-        for empty in draft.directories:
-            (directory / empty).mkdir(parents=True, exist_ok=True)
-        if to and (directory / carried.DIRECTORY).is_dir():
-            lint(directory / carried.DIRECTORY, release=origin.release.name, catalog=choices.catalog, fix=True)
+        write_import(directory, files, draft.directories, convert_recipes)
         findings += _findings_of(directory / FILE_NAME, Choices(catalog=choices.catalog))
     return ImportResult(
         directory / FILE_NAME,
@@ -98,25 +100,42 @@ def _findings_of(manifest: Path, choices: Choices) -> list[Finding]:
 
 def init(
     directory: Path, choices: Choices, name: str | None, overlay: Path | None, reporter: Reporter
-) -> tuple[Path, Project | None]:
-    """Write a first manifest and, outside a project, its layer. Returns the manifest and the project."""
-    if existing := manifest_in(directory):
-        raise BadInput(f"{short(existing)} exists already", "edit it, or name another directory")
-    project, path = enclosing_project(directory), directory / FILE_NAME
-    text = first_manifest(directory, choices, name, overlay, project)
-    directory.mkdir(parents=True, exist_ok=True)
-    with path.open("x", encoding="utf-8") as manifest:
-        manifest.write(text)
+) -> tuple[list[Change], Project | None]:
+    """Write a first manifest and, outside a project, its layer.
+
+    Returns the files other than the layer's, the manifest last, and the project.
+    """
+    project, path, existing = enclosing_project(directory), directory / FILE_NAME, manifest_in(directory)
+    # The manifest is written in one rename, so only its layer can be unfinished.
+    if existing and (project or existing != path or has_finished_layer(directory)):
+        raise _exists_already(existing)
+    text = first_manifest(directory, choices, name, overlay, project).encode()
+    if existing and existing.read_bytes() != text:
+        raise _exists_already(existing)
+    if os.path.islink(path) and not existing:
+        raise _exists_already(path)
+    files = [*companions(directory, choices, project), Change(path, None, text)]
+    write_files(files)
     if project is None:
         try:
             target = resolve(read_manifest(path), Choices(catalog=choices.catalog))
-            generate(target, ignore=[notices.DEFAULT_RELEASE], reporter=reporter)
+            _generate_preview(target, reporter)
         except LayergenError as error:
             message, hint = "the manifest is written, but not its layer", "correct it, then run 'layergen generate'"
             raise type(error)(f"{message}: {error.message.partition(';')[0]}", hint, error.findings) from None
         if target.facts.bsp:
             reporter.message(f"\nThe BSP is {target.facts.bsp}")
-    return path, project
+    return files, project
+
+
+def _exists_already(manifest: Path) -> BadInput:
+    return BadInput(f"{short(manifest)} exists already", "edit it, or name another directory")
+
+
+def _generate_preview(target: Target, reporter: Reporter) -> None:
+    layer, directory = linted_layer(target, [notices.DEFAULT_RELEASE], reporter), beside_manifest(target)
+    job = generating(target, replace(layer, files=layer.files | preview_note(target)), directory)
+    run_jobs([job], reporter, write=True, title=f"{short(directory)} ({target})")
 
 
 def export_kas(target: Target, output: Path | None, *, dry_run: bool, reporter: Reporter = SILENT) -> tuple[Plan, Path]:

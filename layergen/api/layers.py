@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Collection
 from pathlib import Path
 
-from layergen import kas, notices
+from layergen import notices
 from layergen.api.loading import StrPath, linted_layer, project_of, require_project
 from layergen.api.plans import Plan, run_jobs
 from layergen.api.reporter import SILENT, Reporter
 from layergen.catalog.options import checked_option
 from layergen.changes import commit as git_commit
-from layergen.changes.jobs import Job, applying, generating
-from layergen.changes.plan import Wanted
+from layergen.changes.jobs import applying, generating, removing
+from layergen.changes.placement import sites_of
 from layergen.changes.precedence import clashes
 from layergen.diagnostics import BadInput, Finding, short
 from layergen.manifest.load import read_manifest
@@ -21,6 +21,7 @@ from layergen.manifest.values import valid_name
 from layergen.privacy import masked
 from layergen.project import Project
 from layergen.project.base import RECORDS
+from layergen.project.bitbake_setup import SetupConfig
 from layergen.project.layer import DiskLayer
 from layergen.project.record import read_records
 from layergen.project.site import Site
@@ -39,7 +40,8 @@ def generate(
 ) -> Plan:
     """Write a stand-alone layer, by default beside the manifest."""
     directory = Path(output) if output else target.document.path.with_name(target.layer_name)
-    job = generating(target, linted_layer(target, ignore, reporter), directory)
+    # Generating the layer of `init` makes it one to keep, but its note is nothing that --check should report.
+    job = generating(target, linted_layer(target, ignore, reporter), directory, keeps_preview=dry_run)
     return run_jobs([job], reporter, write=not dry_run, force=force, title=f"{short(directory)} ({target})")
 
 
@@ -116,16 +118,20 @@ def remove(
     reporter: Reporter = SILENT,
 ) -> Plan:
     """Take a manifest out of a project or a stand-alone layer. `name` or `manifest` says which, if it has several."""
-    site = _site_at(project)
-    chosen = name if name is not None else _only_name(site) if manifest is None else _name_in(manifest)
+    place = _place_at(project)
+    sites = [place] if isinstance(place, Site) else sites_of(place, Path(manifest) if manifest else None)
+    names = list(dict.fromkeys(held for site in sites for held in read_records(site)))
+    chosen = name if name is not None else _only_name(place.root, names) if manifest is None else _name_in(manifest)
     checked_option("--name", lambda: valid_name(chosen))
-    had_kas_include = kas.include_path(site.root, chosen).exists()
-    title = short(site.root)
-    if chosen not in (others := read_records(site)):
-        title += f" holds nothing of '{chosen}'" + (f"; it holds: {', '.join(others)}" if others else "")
-    done = run_jobs([Job(site, Wanted(chosen))], reporter, write=not dry_run, force=force, title=title)
-    if had_kas_include and not done.conflicts:
-        reporter.message("Run kas again without layergen's include, so that it takes the lines out of the conf files.")
+    title = short(place.root)
+    if chosen not in names:
+        title += f" holds nothing of '{chosen}'" + (f"; it holds: {', '.join(names)}" if names else "")
+    done = run_jobs(removing(sites, chosen), reporter, write=not dry_run, force=force, title=title)
+    if chosen in names and not done.conflicts and not isinstance(place, Site):
+        if place.made_by_kas:
+            reporter.message("Run kas again without layergen's lines, so that it takes them out of the conf files.")
+        elif SetupConfig.of_build(place.root):
+            reporter.message("If the conf files still name the layer, run 'bitbake-setup update'.")
     return done
 
 
@@ -133,19 +139,18 @@ def is_generated_layer(path: Path) -> bool:
     return (path / RECORDS).is_dir() and DiskLayer(path).exists
 
 
-def _site_at(given: StrPath | Project) -> Site:
+def _place_at(given: StrPath | Project) -> Site | Project:
     if not isinstance(given, Project) and is_generated_layer(Path(given)):
         return Site.of_layer(Path(given))
     project = project_of(given)
     assert project
-    return Site.of_project(project)
+    return project
 
 
-def _only_name(site: Site) -> str:
-    names = list(read_records(site))
+def _only_name(root: Path, names: list[str]) -> str:
     if len(names) != 1:
         holds = ", ".join(names) or "none"
-        raise BadInput(f"no manifest is named, and {short(site.root)} holds {holds}", "name one with -m or --name")
+        raise BadInput(f"no manifest is named, and {short(root)} holds {holds}", "name one with -m or --name")
     return names[0]
 
 

@@ -7,13 +7,16 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from layergen import kas
 from layergen.api.layers import apply
 from layergen.api.loading import StrPath
 from layergen.api.reporter import SILENT, Reporter
 from layergen.bootstrap import SETUPS
+from layergen.bootstrap.kas_file import kas_path
 from layergen.builder.runner import StepRunner
 from layergen.builder.steps import Step
 from layergen.changes.jobs import check_path
+from layergen.changes.placement import beside_manifest, is_as_written
 from layergen.changes.transaction import locked
 from layergen.executor import Executor
 from layergen.linter.rendered import lint_rendered
@@ -49,7 +52,7 @@ def setup(
         if layers_only:
             return list(script.clone_layers())
         script.check_directory()
-        return script.steps(Path(bsp) if bsp else None)
+        return [*script.check_websockets(), *script.steps(Path(bsp) if bsp else None)]
 
     steps = plan()
     if dry_run:
@@ -62,3 +65,12 @@ def setup(
     in_project = resolve(target.document, choices, open_project(root))
     apply(in_project, ignore=ignore, reporter=reporter)
     return in_project
+
+
+def files_to_commit(target: Target) -> list[Path]:
+    """What `setup` has left beside the manifest, from which a fresh clone builds."""
+    if not (target.project and target.project.made_by_kas and is_as_written(target)):
+        return []
+    config = kas_path(target)
+    paths = [config, kas.lock_path(config), beside_manifest(target), config.with_name(".gitignore")]
+    return [path for path in paths if path.exists()]

@@ -7,9 +7,9 @@ from abc import abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 
-from layergen import git
+from layergen import git, notices
 from layergen.bootstrap.clones import Clone, Source
-from layergen.builder.steps import Action, Script, Step, Values
+from layergen.builder.steps import Action, Command, Script, Step, Values
 from layergen.changes.gitignore import ignoring
 from layergen.changes.transaction import write_files
 from layergen.diagnostics import BadInput, Finding, short
@@ -65,6 +65,23 @@ class Setup(Script):
 
     @abstractmethod
     def steps(self, bsp: Path | None) -> list[Step]: ...
+
+    def check_websockets(self) -> list[Step]:
+        """BitBake runs with the host's python3, and needs that module for a ws:// or wss:// hash server."""
+        cache = self.target.manifest.cache
+        if not any(
+            (address or "").startswith(("ws://", "wss://")) for address in (cache.hashserv, cache.hashserv_upstream)
+        ):
+            return []
+
+        def check(values: Values) -> Iterator[Finding]:
+            if not values.get("WEBSOCKETS"):
+                message = "the host's python3 has no websockets module, so the build cannot use this hash server"
+                hint = "or a first build compiles for hours: on Debian or Ubuntu, 'sudo apt install python3-websockets'"
+                yield Finding(self.target.at("cache"), "warning", notices.HOST, message, f"install it, {hint}")
+
+        line = """python3 -c 'import websockets; print("WEBSOCKETS=\\"yes\\"")' 2>/dev/null; true"""
+        return [Command("Check the host's Python", line, reads=("WEBSOCKETS",)), Action("check for websockets", check)]
 
     def check_directory(self) -> None:
         directory = self.directory

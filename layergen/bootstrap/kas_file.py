@@ -12,6 +12,7 @@ from layergen.bootstrap.clones import Source
 from layergen.bootstrap.template import Template
 from layergen.catalog.layer_sets import LayerSet
 from layergen.changes.listing import listing_of
+from layergen.changes.placement import is_as_written
 from layergen.conf_files import BBLAYERS_CONF, LOCAL_CONF
 from layergen.diagnostics import BadInput, short
 from layergen.manifest.target import Target
@@ -20,6 +21,11 @@ from layergen.render.assignment import Assignment
 from layergen.render.further_layers import checkout_of
 from layergen.render.layer import Layer
 from layergen.render.template import header
+
+
+def kas_path(target: Target) -> Path:
+    stem = target.name if is_as_written(target) else f"{target.name}-{target.board.name}-{target.release.name}"
+    return Path(os.path.abspath(target.document.path.with_name(f"{stem}.kas.yml")))
 
 
 def machine_of(target: Target) -> str:

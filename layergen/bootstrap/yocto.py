@@ -12,11 +12,11 @@ from layergen import kas, notices
 from layergen.bootstrap.base import Setup
 from layergen.bootstrap.clones import Clone, Source
 from layergen.bootstrap.conf_merge import ConfMerge
-from layergen.bootstrap.kas_file import kas_text, machine_of
+from layergen.bootstrap.kas_file import kas_path, kas_text, machine_of
 from layergen.builder.steps import Action, Command, Step, Values
 from layergen.catalog.layer_sets import LayerSet
 from layergen.changes.jobs import check_path
-from layergen.changes.placement import is_as_written, lasting_directory, layer_directory
+from layergen.changes.placement import lasting_directory, layer_directory
 from layergen.changes.plan import Change
 from layergen.changes.transaction import write_files
 from layergen.diagnostics import BadInput, Finding, short
@@ -42,7 +42,7 @@ class YoctoSetup(Setup):
             raise BadInput(f"--bsp is for PetaLinux, and this manifest is for {self.target.flow.title}")
         layer_set = self._layer_set()
         machine_of(self.target)  # A missing machine shows before the long download.
-        path, own_layer = self._kas_path(), self._own_layer()
+        path, own_layer = kas_path(self.target), self._own_layer()
         old = path.read_bytes() if path.exists() else None
         if old is not None and not old.startswith(header(self.target).encode()):
             raise BadInput(f"{short(path)} is not layergen's", "move it away")
@@ -79,11 +79,6 @@ class YoctoSetup(Setup):
             Command("Write the conf files", configure),
             Action(f"merge them into {short(self.directory / 'conf')}, keeping your edits", conf.merge),
         ]
-
-    def _kas_path(self) -> Path:
-        target = self.target
-        stem = target.name if is_as_written(target) else f"{target.name}-{target.board.name}-{target.release.name}"
-        return Path(os.path.abspath(target.document.path.with_name(f"{stem}.kas.yml")))
 
     def _own_layer(self) -> Path:
         if YoctoBuild.is_at(self.directory):

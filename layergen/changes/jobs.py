@@ -16,7 +16,6 @@ from layergen.changes.placement import beside_manifest, is_as_written, is_dispos
 from layergen.changes.plan import Change, SitePlan, Wanted
 from layergen.changes.planner import make_plan
 from layergen.diagnostics import BadInput, Finding, Location, short
-from layergen.manifest.load import manifest_in
 from layergen.manifest.target import Target
 from layergen.project import Project, enclosing_project
 from layergen.project.base import FRAGMENTS
@@ -37,6 +36,8 @@ class Job:
     findings: list[Finding] = field(default_factory=list)
     changes: Sequence[Change] = ()
     """To make as well, without a record."""
+    removes_root: bool = False
+    """If it is left empty."""
 
     @property
     def locks(self) -> list[Path]:
@@ -48,6 +49,8 @@ class Job:
     def plan(self, *, force: bool = False) -> SitePlan:
         plan = make_plan(self.site, self.wanted, force=force)
         plan.changes += self.changes
+        if self.removes_root:
+            plan.stale_directories.append(self.site.root)
         return plan
 
 
@@ -162,30 +165,19 @@ def _deleting_preview(target: Target, directory: Path) -> list[Job]:
     preview = beside_manifest(target)
     if preview == directory or not is_as_written(target) or not (preview / preview_path(target.name)).is_file():
         return []
-    job = Job(Site.of_layer(preview), Wanted(target.name))
+    job = Job(Site.of_layer(preview), Wanted(target.name), removes_root=True)
     return [] if job.plan().conflicts else [job]
 
 
-def removing(project: Project, name: str, manifest: Path | None) -> list[Job]:
-    """A disposable build's layer lies beside the manifest, and goes too. One of --layer-dir may serve others."""
-    jobs = [Job(Site.of_project(project), Wanted(name))]
-    if not is_disposable(project):
-        return jobs
-    for directory in _layers_beside_manifest(project, manifest):
-        if stands_alone(directory, name):
-            jobs.insert(0, Job(Site.of_layer(directory), Wanted(name)))
-            if config := SetupConfig.of_build(project.root):
-                jobs[:0] = _editing(name, setup_config.removing(config, name, directory))
-    return jobs
-
-
-def _layers_beside_manifest(project: Project, manifest: Path | None) -> list[Path]:
-    if manifest is None:
-        return [layer.root for layer in project.layers if manifest_in(layer.root.parent)]
-    home = Path(os.path.abspath(manifest if manifest.is_dir() else manifest.parent))
-    listed = [layer.root for layer in project.layers if layer.root.parent == home.resolve()]
-    # Until kas has run with the include, the build does not list the layer.
-    return listed or [path.parent for path in home.glob("*/layergen-*.kas.yml")][:1]
+def removing(sites: Sequence[Site], name: str) -> list[Job]:
+    """`sites` are a project's layers that have records of their own, and last the project."""
+    *layers, last = sites
+    config, jobs = SetupConfig.of_build(last.root), []
+    for layer in layers:
+        if stands_alone(layer.root, name):
+            jobs += _editing(name, setup_config.removing(config, name, layer.root) if config else [])
+            jobs.append(Job(layer, Wanted(name), removes_root=True))
+    return [*jobs, Job(last, Wanted(name))]
 
 
 def _placed(layer: Layer, directory: Path) -> dict[Path, File]:

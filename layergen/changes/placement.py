@@ -5,7 +5,9 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
+from layergen import kas
 from layergen.diagnostics import BadInput, short
+from layergen.manifest.load import manifest_in
 from layergen.manifest.target import Target
 from layergen.project import Project
 from layergen.project.base import RECORDS
@@ -32,6 +34,21 @@ def layer_directory(target: Target, project: Project, layer_dir: Path | None = N
     if of_another_manifest and (of_another_manifest.root / RECORDS).is_dir():
         return of_another_manifest.root
     return lasting_directory(target, project.root)
+
+
+def sites_of(project: Project, manifest: Path | None) -> list[Site]:
+    """What `remove` clears, the project last. A layer of --layer-dir may serve other builds, and is not among them."""
+    if not is_disposable(project):
+        return [Site.of_project(project)]
+    listed = [layer.root for layer in project.own_layers if not layer.root.is_relative_to(project.root)]
+    if manifest is None:
+        layers = [directory for directory in listed if manifest_in(directory.parent)]
+    else:
+        home = (manifest if manifest.is_dir() else manifest.parent).resolve()
+        layers = [directory for directory in listed if directory.parent.resolve() == home]
+        # Until kas has run with the include, the build does not list the layer.
+        layers = layers or sorted({path.parent for path in home.glob(str(kas.include_path(Path("*"), "*")))})
+    return [*(Site.of_layer(layer) for layer in layers if (layer / RECORDS).is_dir()), Site.of_project(project)]
 
 
 def stands_alone(directory: Path, name: str) -> bool:

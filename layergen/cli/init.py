@@ -29,7 +29,7 @@ from layergen.shell import shell_line
 def command(
     directory: Path, board: str, name: str | None, overlay: Path | None, release: str | None, flow: str | None
 ) -> None:
-    """Write a first manifest, and generate its layer.
+    """Write a first manifest with its schema and a .gitignore, and generate its layer.
 
     Inside a project, the release and the flow are the project's, and no layer is generated.
 
@@ -39,12 +39,15 @@ def command(
     """
     from layergen.api.converting import init
 
-    path, project = init(directory, Request(None, board, release, flow).choices, name, overlay, Terminal())
-    print_result(f"created  {short(path)}")
+    files, project = init(directory, Request(None, board, release, flow).choices, name, overlay, Terminal())
+    for file in files:
+        print_result(f"{'edited ' if file.old is not None else 'created'}  {short(file.path)}")
+    path = files[-1].path
     which = [] if os.path.samefile(directory, ".") else ["-m", short(path)]
     where = [short(project.root)] if project and which else []
     build = shell_line("layergen", "build", *which, *where)
     if project is None:
+        print_message("Commit all of these files; .gitignore leaves out what is downloaded and built.")
         setup = shell_line("layergen", "setup", *which)
         print_message(f"\nNext: add packages to {short(path)}, then run '{setup}' and '{build}'.")
         print_message(f"With a project that you have, run '{build} PROJECT'.")

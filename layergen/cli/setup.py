@@ -41,6 +41,8 @@ def command(
       layergen setup
       layergen setup --bsp xilinx-kv260-starterkit-v2024.1.bsp
     """
+    from layergen.api.setting_up import files_to_commit
+
     with Terminal() as terminal:
         target = layergen.setup(
             request.target(),
@@ -53,4 +55,6 @@ def command(
             reporter=terminal,
         )
     if target.project and not dry_run:
+        if not layers_only and (paths := files_to_commit(target)):
+            print_message(f"Commit, with the manifest: {', '.join(map(short, paths))}")
         print_message(f"Next: {shell_line('layergen', 'build', *([short(directory)] if directory else []))}")

@@ -21,9 +21,12 @@ from layergen.fpga.devicetree import included_by
 from layergen.fpga.files import BITSTREAM_SUFFIXES, TREE_SOURCE_SUFFIXES, TREE_SUFFIXES
 from layergen.manifest import fit
 from layergen.manifest.schema import json_schema
+from layergen.manifest.sections import LayerSettings
 from layergen.manifest.target import Choices
 from layergen.manifest.values import slug, valid_name
 from layergen.project import Project
+from layergen.project.record import read_records
+from layergen.project.site import Site
 
 # For each key, the patterns to try, best first.
 _OVERLAY_FILES = {
@@ -85,6 +88,11 @@ def companions(directory: Path, choices: Choices, project: Project | None) -> li
         absent = [f"/{name}/" for name in ("build", "sources") if not os.path.lexists(directory / name)]
         changes += ignoring(directory, [*absent, "/*-setup.log"])
     return changes
+
+
+def has_finished_layer(directory: Path) -> bool:
+    records = read_records(Site.of_layer(directory / LayerSettings().name))
+    return any(record.complete for record in records.values())
 
 
 def _is_plain_poky(board: Board, release: Release, flow: Flow, project: Project | None) -> bool:

@@ -89,7 +89,7 @@ def _find(parent: yaml.Node | None, name: str) -> yaml.MappingNode | None:
         named = _child(config, "name")
         part = named.value if isinstance(named, yaml.ScalarNode) else ""
         if _child(config, "configurations") is None:
-            if part and part == name:
+            if part == name and isinstance(config, yaml.MappingNode):
                 return config
         elif name.startswith(part) and (found := _find(config, name.removeprefix(part))):
             return found
