@@ -1,5 +1,6 @@
 """Whatever stops an apply or a remove, nothing is lost and the next run finishes the job."""
 
+import contextlib
 import errno
 import itertools
 import json
@@ -12,8 +13,9 @@ from pathlib import Path
 import pytest
 
 from layergen.changes import transaction
+from layergen.convert.importer import staging
 from tests.support import projects
-from tests.support.cli import OVERLAY, manifest, snapshot, write
+from tests.support.cli import OVERLAY, manifest, snapshot, write, write_tree
 
 SAMPLE = Path(__file__).with_name("data") / "record-format-1"
 RECORD = "project-spec/meta-user/.layergen/demo.json"
@@ -183,3 +185,39 @@ def test_a_format_1_record_opens(layergen):
     layergen("remove", "project", "--name", "sample").expect(0)
     contents = [{name: entry[0] for name, entry in snapshot(root).items()} for root in ("project", SAMPLE / "before")]
     assert contents[0] == contents[1]
+
+
+def first_init():
+    return ["init", "--board", "generic", "--name", "demo"]
+
+
+def first_import():
+    files = {
+        "conf/layer.conf": projects.layer_conf("ours", "scarthgap"),
+        "recipes-a/a/a.bb": "",
+        "classes/b.bbclass": "",
+    }
+    return ["import", write_tree(Path("meta-ours"), files), "--board", "generic", "-o"]
+
+
+@pytest.mark.parametrize("error", [Killed(), OSError(errno.ENOSPC, "No space left on device")], ids=["killed", "full"])
+@pytest.mark.parametrize("scenario", [first_init, first_import])
+def test_init_and_import_finish_when_run_again(layergen, monkeypatch, scenario, error):
+    command = [*scenario(), "out"]
+    layergen(*command).expect(0)
+    finished = snapshot("out")
+    for nth in itertools.count(1, 19 if scenario is first_init else 2):
+        shutil.rmtree("out")
+        disk = FailingDisk(nth, error)
+        with monkeypatch.context() as patch, contextlib.suppress(Killed):
+            patch.setattr(transaction, "os", disk)
+            patch.setattr(transaction, "shutil", disk)
+            patch.setattr(staging, "os", disk)
+            layergen(*command)
+        if not disk.failed:
+            break
+        if not finished.items() <= snapshot("out").items():
+            layergen(*command).expect(0)
+        # A kill after the last rename leaves the empty staging directory.
+        assert {name: entry for name, entry in snapshot("out").items() if name != ".layergen-import"} == finished
+    assert nth > 3

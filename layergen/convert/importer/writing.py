@@ -14,6 +14,7 @@ from layergen.bitbake.syntax import to_bytes
 from layergen.catalog.petalinux import stock
 from layergen.changes.plan import Change
 from layergen.convert.importer.draft import Draft
+from layergen.convert.importer.staging import refusal, was_interrupted
 from layergen.diagnostics import BadInput, short
 from layergen.manifest.load import FILE_NAME, manifest_in
 from layergen.manifest.sections import FORMAT
@@ -61,9 +62,11 @@ def files_to_write(draft: Draft, board: str) -> list[Change]:
     files = {**draft.inputs, REPORT: _report(draft), FILE_NAME: "\n".join(_manifest(draft, board))}
     if os.path.lexists(directory) and not directory.is_dir():
         raise BadInput(f"{short(directory)} is not a directory")
+    if existing := manifest_in(directory):
+        raise refusal(existing)
     for name in {name.partition("/")[0] for name in files}:
-        if existing := manifest_in(directory) or (os.path.lexists(directory / name) and directory / name):
-            raise BadInput(f"{short(existing)} exists already", "name another directory with -o")
+        if os.path.lexists(directory / name) and not was_interrupted(directory):
+            raise refusal(directory / name)
     return [
         Change(directory / name, None, content, is_executable(content))
         if isinstance(content, Path)

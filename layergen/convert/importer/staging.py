@@ -1,0 +1,71 @@
+"""Write an import so that it can be run again after a kill or a full disk.
+
+It is made whole in a directory of its own and then moved into place, the manifest last.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import filecmp
+import os
+import shutil
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from layergen.changes.plan import Change
+from layergen.changes.transaction import write_files
+from layergen.diagnostics import BadInput, short
+from layergen.manifest.load import FILE_NAME
+
+_STAGING = ".layergen-import"
+
+
+def was_interrupted(directory: Path) -> bool:
+    return (directory / _STAGING).is_dir()
+
+
+def refusal(existing: Path) -> BadInput:
+    return BadInput(f"{short(existing)} exists already", "name another directory with -o")
+
+
+def write_import(
+    directory: Path, files: Sequence[Change], empty_directories: Iterable[str], finish: Callable[[Path], None]
+) -> None:
+    """`finish` may change the files, in the directory that it is given."""
+    staging = directory / _STAGING
+    draft = staging / "draft"
+    # While the staging directory exists, what lies in `directory` may be of an earlier run.
+    has_moved_files = was_interrupted(directory)
+    try:
+        shutil.rmtree(draft, ignore_errors=True)
+        write_files([replace(file, path=draft / file.path.relative_to(directory)) for file in files])
+        for name in empty_directories:
+            (draft / name).mkdir(parents=True, exist_ok=True)
+        finish(draft)
+        names = sorted(os.listdir(draft), key=lambda name: name == FILE_NAME)
+        for name in names:
+            if os.path.lexists(directory / name) and not _is_same(directory / name, draft / name):
+                raise refusal(directory / name)
+        has_moved_files = True
+        for name in names:
+            if not os.path.lexists(directory / name):
+                os.rename(draft / name, directory / name)
+        has_moved_files = False
+    except OSError as error:
+        message = f"cannot write the import into {short(directory)}: {error.strerror}"
+        raise BadInput(message, "remove the cause, and run the command again") from error
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+        if not has_moved_files:
+            with contextlib.suppress(OSError):
+                staging.rmdir()
+
+
+def _is_same(one: Path, other: Path) -> bool:
+    if one.is_symlink() or other.is_symlink():
+        return one.is_symlink() and other.is_symlink() and one.readlink() == other.readlink()
+    if one.is_dir() and other.is_dir():
+        names = set(os.listdir(one))
+        return names == set(os.listdir(other)) and all(_is_same(one / name, other / name) for name in names)
+    return one.is_file() and other.is_file() and filecmp.cmp(one, other, shallow=False)
