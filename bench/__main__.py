@@ -4,14 +4,15 @@ import sys
 import tempfile
 
 import layergen
-from bench import generating, inspecting, linting, models, scaling
+from bench import building, generating, inspecting, linting, models, scaling
 
 
 def main() -> int:
     # As pip does on installing, and did for the tools that are compared.
     compileall.compile_dir(layergen.__path__[0], quiet=1)
     missed = 0
-    for case in (*generating.CASES, *inspecting.CASES, *linting.CASES, *models.CASES, *scaling.CASES):
+    modules = (generating, building, inspecting, linting, models, scaling)
+    for case in (case for module in modules for case in module.CASES):
         with tempfile.TemporaryDirectory() as scratch:
             os.chdir(scratch)
             for row in case():
