@@ -57,4 +57,7 @@ def command(
     if target.project and not dry_run:
         if not layers_only and (paths := files_to_commit(target)):
             print_message(f"Commit, with the manifest: {', '.join(map(short, paths))}")
-        print_message(f"Next: {shell_line('layergen', 'build', *([short(directory)] if directory else []))}")
+        arguments = [short(directory)] if directory else []
+        if request.board:
+            arguments += ["--board", request.board]
+        print_message(f"Next: {shell_line('layergen', 'build', *arguments)}")
