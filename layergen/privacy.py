@@ -11,6 +11,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from layergen import git, production
+from layergen.conf_files import BBLAYERS_CONF, BUILD_CONF_FILES
 from layergen.diagnostics import Finding, short
 from layergen.elf import MAGIC
 
@@ -127,6 +128,12 @@ def without_private_lines(findings: Iterable[Finding], exempt: Collection[Path] 
     findings = list(findings)
     paths = {finding.location.path for finding in findings if finding.location.line}
     private = private_files(filter(os.path.isfile, paths.difference(exempt)))
+    # Every build directory is ignored, and findings on its conf files are about the names of packages and layers.
+    of_builds = [path for path in private if path.name in (*BUILD_CONF_FILES, BBLAYERS_CONF)]
+    ignored = git.ignored(path.parent for path in of_builds)
+    for path in of_builds:
+        if path.parent in ignored and not is_restricted(path.stat().st_mode):
+            del private[path]
     lines = {path: path.read_bytes().splitlines() for path in private}
     result = []
     for finding in findings:

@@ -24,11 +24,11 @@ def layer(series, content):
 
 def test_fix_makes_the_certain_repairs_and_keeps_every_other_byte(layergen):
     group = layer("honister", TUTORIAL)
-    group.chmod(0o640)
     before = snapshot("layer")
     layergen("lint", "layer", "--diff").expect(1, '\n+RDEPENDS:${PN} = "a \\ \n')
     assert snapshot("layer") == before
 
+    group.chmod(0o640)
     layergen("lint", "layer", "--fix").expect(0, f"repaired {GROUP}", "0 errors")
 
     assert snapshot(group.parent)[group.name][:2] == (

@@ -5,13 +5,15 @@ import json
 import os
 import shutil
 import subprocess
+import textwrap
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from layergen.changes import transaction
 from layergen.linter import rendered
-from tests.support import projects
+from tests.support import bitbake, projects
 from tests.support.cli import manifest, snapshot, write, write_tree
 from tests.support.projects import CONFIG, LAYER, RECORD
 
@@ -168,6 +170,13 @@ def test_lint_shows_no_line_of_a_private_recipe(layergen):
         assert_secret_is_not_in(layergen("lint", "a.bb", "--release", "scarthgap", option).expect(1, "a.bb").text)
 
 
+def test_a_finding_in_an_ignored_build_directory_still_names_its_subject(layergen):
+    git("init", "-q")
+    write(".gitignore", "/build\n")
+    build = projects.yocto(machine=f'TOKEN_append = " {SECRET}"\nrequire conf/site2.inc')
+    assert_secret_is_not_in(layergen("lint", build).expect(1, "local.conf:1", "conf/site2.inc").text)
+
+
 def test_no_temporary_file_holds_a_secret(layergen, project, monkeypatch):
     seen = []
 
@@ -219,8 +228,15 @@ def test_a_hand_edit_of_a_private_copy_is_found_but_not_shown(layergen, project)
     assert_secret_is_not_in(git("log", "-p"))
 
 
+def run_guard(layer):
+    data = bitbake.read(bitbake.new_data(layer), layer / "classes/layergen-demo-private.bbclass")
+    [handler] = data.getVar("__BBHANDLERS")
+    exec(textwrap.dedent(data.getVar(handler, False)), {"bb": bitbake.bb, "e": SimpleNamespace(data=data)})
+
+
 def test_a_fresh_clone_says_what_is_missing(layergen, clone):
-    assert "app-1.0/.env" in (clone / LAYER / "classes/layergen-demo-private.bbclass").read_text()
+    with pytest.raises(bitbake.bb.BBHandledException):
+        run_guard(clone / LAYER)
     layergen("apply", clone).expect(2, "secrets.yaml")
     shutil.copy("../secrets.yaml", ".")
     shutil.copy("../device.key", ".")
@@ -228,6 +244,7 @@ def test_a_fresh_clone_says_what_is_missing(layergen, clone):
     shutil.copy("../app/.env", "app")
     layergen("apply", clone).expect(0)
     assert git("status", "--short") == ""
+    run_guard(clone / LAYER)
 
     os.unlink("app/.env")
     layergen("apply", clone).expect(0, "deleted")
