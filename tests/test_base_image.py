@@ -26,6 +26,10 @@ def kas_project(files, local_conf='MACHINE ??= "acme"'):
         {"product.yml": f"{HEADER}machine: acme\ntarget: minimal-image"},
         {"kas/product.yaml": f"{HEADER}target: [minimal-image]", "notes.yml": "target: other-image"},
         {
+            "product.yml": "header: {version: 14, includes: [meta-user/ours.yml]}\ntarget: minimal-image",
+            "meta-user/ours.yml": f"{HEADER}local_conf_header: {{layergen-demo: ''}}",
+        },
+        {
             "kas/base.yml": f"{HEADER}machine: acme\ntarget: minimal-image",
             "kas/boards/b.yml": "header: {version: 14, includes: [kas/base.yml]}\nmachine: b\ntarget: b-image",
             "kas/debug.yml": f"{HEADER}target: debug-image\nlocal_conf_header: {{debug: ''}}",

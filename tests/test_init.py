@@ -98,3 +98,10 @@ def test_a_poky_build_keeps_the_caches_that_it_has(layergen, conf, is_added):
     build = projects.yocto(machine=f'DISTRO ?= "poky"\n{conf}')
     layergen("init", "--board", "generic", build).expect(0)
     assert ("cache" in yaml.safe_load((build / "layergen.yaml").read_text())) == is_added
+
+
+def test_the_layer_of_init_is_recognised_through_a_link(layergen):
+    layergen("init", "--board", "generic", "--name", "demo").expect(0)
+    Path("link").symlink_to("meta-user")
+    layergen("apply", projects.yocto(), "--layer-dir", "link").expect(0)
+    assert Path("meta-user/conf/layergen/demo.inc").is_file()

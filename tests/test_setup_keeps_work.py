@@ -89,6 +89,13 @@ def test_commits_in_a_clone_of_setups_stay_on_their_branch(layergen, mirror):
     layergen("setup").expect(0)
     assert git("sources/poky", "rev-parse", "HEAD", "scarthgap").split() == [newer, mine]
 
+    # Another commit of the remote's, as kas checks out, is no work of the user's.
+    git("sources/poky", "checkout", "--detach", locked)
+    newest = commit(mirror / "poky", {"newest": ""})
+    write("demo.kas.lock.yml", Path("demo.kas.lock.yml").read_text().replace(newer, newest))
+    layergen("setup").expect(0)
+    assert git("sources/poky", "rev-parse", "HEAD") == newest
+
 
 def test_a_build_of_the_last_release_keeps_its_edits(layergen, mirror):
     """That release kept no copy of what kas had written."""

@@ -62,8 +62,9 @@ class Clone:
         if not git.is_work_tree(self.path):
             raise BadInput(f"{short(self.path)} is not a git repository", "move it away, and setup will clone it")
         made = self._recorded()
-        is_outdated = made is not None and made != replace(self.source, commit=self.source.commit or made.commit)
-        if (is_outdated or (follow and not self.source.commit)) and self._is_untouched():
+        is_outdated = made is not None and not self._is_wanted(made)
+        is_due = is_outdated or (follow and not self.source.commit)
+        if is_due and self._is_untouched(may_be_upstream=is_outdated):
             return self._update()
         if is_outdated or (made is None and self.source.commit):
             self._check_has_revision()
@@ -77,9 +78,7 @@ class Clone:
         """Never a commit of the user's: nobody else could clone that."""
         if self.source.commit:
             return self.source.commit
-        if made := self._recorded():
-            return made.commit
-        return git.query(self.path, "merge-base", "HEAD", self.source.revision)
+        return self._recorded_commit() or git.query(self.path, "merge-base", "HEAD", self.source.revision)
 
     def _is_absent(self) -> bool:
         """A `git clone` that was killed leaves a .git directory without a reference, and nothing else."""
@@ -138,16 +137,25 @@ class Clone:
         record = self._record()
         return record[0] if record else None
 
+    def _is_wanted(self, made: Source) -> bool:
+        return made == replace(self.source, commit=self.source.commit or made.commit)
+
+    def _recorded_commit(self) -> str | None:
+        made = self._recorded()
+        return made.commit if made and self._is_wanted(made) else None
+
     def _head(self) -> str | None:
         return git.query(self.path, "rev-parse", "--verify", "HEAD")
 
-    def _is_untouched(self) -> bool:
+    def _is_untouched(self, *, may_be_upstream: bool) -> bool:
+        """With `may_be_upstream` it may be at another commit of the remote's, where `kas lock --update` leaves it."""
         if (record := self._record()) is None or self.path.is_symlink():
             return False
         made, origin = record
         if git.query(self.path, "config", "remote.origin.url") != origin:
             return False
-        return self._head() == made.commit and not self._has_edits()
+        is_upstream = may_be_upstream and git.query(self.path, "rev-list", "-1", "HEAD", "--not", "--remotes") == ""
+        return (self._head() == made.commit or is_upstream) and not self._has_edits()
 
     def _has_edits(self) -> bool:
         return git.query(self.path, "status", "--porcelain", "--untracked-files=no") != ""
@@ -162,10 +170,9 @@ class Clone:
             )
 
     def _report(self, values: Values) -> Iterator[Finding]:
-        made, head = self._recorded(), self._head()
-        wanted = self.source.commit or (
-            made.commit if made else git.query(self.path, "rev-parse", self.source.revision)
-        )
+        head = self._head()
+        wanted = self.source.commit or self._recorded_commit()
+        wanted = wanted or git.query(self.path, "rev-parse", f"{self.source.revision}^{{commit}}")
         if head != wanted:
             state = f"is at commit {head}, not at {wanted or self.source.revision}"
         elif self._has_edits():

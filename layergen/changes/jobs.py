@@ -163,7 +163,8 @@ def preview_path(name: str) -> str:
 def _deleting_preview(target: Target, directory: Path) -> list[Job]:
     """The layer of `init` would go stale beside the project's. It stays if the user has edited it."""
     preview = beside_manifest(target)
-    if preview == directory or not is_as_written(target) or not (preview / preview_path(target.name)).is_file():
+    is_preview = (preview / preview_path(target.name)).is_file()
+    if not is_preview or preview.resolve() == directory.resolve() or not is_as_written(target):
         return []
     job = Job(Site.of_layer(preview), Wanted(target.name), removes_root=True)
     return [] if job.plan().conflicts else [job]

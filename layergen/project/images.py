@@ -30,7 +30,8 @@ def kas_targets(project: Project, home: Path) -> dict[str, Path]:
     targets: dict[str, Path] = {}
     for path in _yaml_files(tops):
         config = _merged(path, project.root.parent)
-        headers = config.get("local_conf_header", {})
+        # layergen's own include is listed before kas has run with it.
+        headers = [key for key in config.get("local_conf_header", {}) if not str(key).startswith("layergen-")]
         is_generated = any(key.startswith("layergen-") for key in _kas_file(path).get("local_conf_header") or ())
         if is_generated or config.get("machine", machine) != machine or not written.issuperset(headers):
             continue
