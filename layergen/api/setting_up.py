@@ -16,7 +16,7 @@ from layergen.bootstrap.kas_file import kas_path
 from layergen.builder.runner import StepRunner
 from layergen.builder.steps import Step
 from layergen.changes.jobs import check_path
-from layergen.changes.placement import beside_manifest, is_as_written
+from layergen.changes.placement import is_as_written, layer_directory
 from layergen.changes.transaction import locked
 from layergen.executor import Executor
 from layergen.linter.rendered import lint_rendered
@@ -72,5 +72,5 @@ def files_to_commit(target: Target) -> list[Path]:
     if not (target.project and target.project.made_by_kas and is_as_written(target)):
         return []
     config = kas_path(target)
-    paths = [config, kas.lock_path(config), beside_manifest(target), config.with_name(".gitignore")]
-    return [path for path in paths if path.exists()]
+    paths = [config, kas.lock_path(config), layer_directory(target, target.project), config.with_name(".gitignore")]
+    return [path for path in paths if path.exists() and not path.is_relative_to(target.project.root)]
