@@ -17,7 +17,14 @@ from layergen.render import locked
 from layergen.render.app_contents import installation
 from layergen.render.build_output import BuildOutput
 from layergen.render.content import content_of
-from layergen.render.inputs import copy_directory, patch_file, read_directory, script_fault, warn_of_links_out
+from layergen.render.inputs import (
+    copy_directory,
+    is_executable,
+    patch_file,
+    read_directory,
+    script_fault,
+    warn_of_links_out,
+)
 from layergen.render.layer import File, Layer
 from layergen.render.license import licensing
 from layergen.render.python import python_class, python_needs
@@ -219,10 +226,12 @@ def _check_scripts(listing: Listing, origin: Location, layer: Layer) -> None:
 
 
 def _restoring(listing: Listing) -> list[str]:
-    """The commands that make the source's empty directories and links."""
+    """The commands that make the source's empty directories, links and execute bits."""
     commands = [f"mkdir -p -- {shell_word(listing.name(path))}" for path in listing.empty_directories]
     for path, link in listing.links.items():
         commands.append(f"ln -sfT -- {shell_word(link.target)} {shell_word(listing.name(path))}")
+    for path in filter(is_executable, listing.files):
+        commands.append(f"chmod a+x -- {shell_word(listing.name(path))}")
     return [command for command in commands if command.isprintable()]
 
 

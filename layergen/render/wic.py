@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import posixpath
 import re
 from pathlib import Path
@@ -69,9 +70,6 @@ def _add_kickstart(source: Path, staged: str, target: Target, layer: Layer) -> N
         return "" if re.search(r"(?m)^[ \t]*(?:part|partition|include)\s", text) else "has no 'part' line"
 
     kickstart = text_file(source, origin, layer, fault)
-    if target.manifest.image.wic.partitions:
-        kickstart = File(f"{text_of(source).rstrip()}\n{fill('wic/partitions', target)}", origin)
-    layer.add(staged, kickstart)
     sources = [source]
     for path in sources:
         for name in re.findall(r"(?m)^[ \t]*include[ \t]+(\S+)", text_of(path)):
@@ -83,3 +81,10 @@ def _add_kickstart(source: Path, staged: str, target: Target, layer: Layer) -> N
             elif included not in sources:
                 sources.append(included)
                 layer.add(f"{posixpath.dirname(staged)}/{name}", text_file(included, origin, layer))
+    added = fill("wic/partitions", target) if target.manifest.image.wic.partitions else ""
+    if sources[1:]:
+        digest = hashlib.sha256("\0".join(map(text_of, sources[1:])).encode()).hexdigest()
+        added += f"# BitBake checksums only this file. The SHA-256 of what it includes: {digest}\n"
+    if added:
+        kickstart = File(f"{text_of(source).rstrip()}\n{added}", origin, made_from=source)
+    layer.add(staged, kickstart)
