@@ -53,12 +53,7 @@ def _logins(system: System, inspection: Inspection, where: str) -> Iterator[Faul
 
 def _passwords(system: System) -> dict[str, str]:
     """The hashes of the accounts that some password fits."""
-    plain, shadow = (
-        {name: rest.partition(":")[0] for name, _, rest in (line.partition(":") for line in lines) if rest}
-        for lines in (system.text("/etc/passwd").splitlines(), system.text("/etc/shadow").splitlines())
-    )
-    hashes = {name: shadow.get(name, "*") if field == "x" else field for name, field in plain.items()}
-    return {name: hashed for name, hashed in hashes.items() if not hashed.startswith(("*", "!"))}
+    return {name: hashed for name, hashed in system.passwords.items() if not hashed.startswith(("*", "!"))}
 
 
 def _defaults(passwords: dict[str, str], inspection: Inspection, where: str) -> Iterator[Fault]:
