@@ -359,3 +359,14 @@ def test_setup_does_not_write_a_token_into_the_kas_file(layergen):
     manifest("include: secrets.yaml", board="qemuarm64")
     write("secrets.yaml", f"layers: {{ours: {{git: 'https://ci:{SECRET}@example.com/a', branch: main}}}}").chmod(0o600)
     assert_secret_is_not_in(layergen("setup", "--dry-run").expect(2, "secrets.yaml:1", "credential helper").text)
+
+
+def test_import_keeps_an_ignored_file_ignored(layergen):
+    home = projects.petalinux() / LAYER / "recipes-apps/own"
+    write_tree(home, {"own.bb": 'LICENSE = "CLOSED"\n', "files/token": SECRET, "files/open": "public"})
+    write("project/.gitignore", "token\n")
+    git("init", "-q")
+    layergen("import", "project", "-o", "ours").expect(0)
+    commit_all()
+    assert "files/open" in git("ls-files", "ours") and SECRET in next(Path("ours").rglob("token")).read_text()
+    assert_secret_is_not_in(git("log", "-p"))

@@ -21,7 +21,7 @@ from layergen.changes.transaction import write_files
 from layergen.convert import export
 from layergen.convert.importer import carried, import_from
 from layergen.convert.importer.origin import find_origin
-from layergen.convert.importer.staging import write_import
+from layergen.convert.importer.staging import keep_ignored, write_import
 from layergen.convert.importer.writing import REPORT, files_to_write, listed
 from layergen.convert.init import board_text, companions, first_manifest, has_finished_layer
 from layergen.diagnostics import BadInput, Finding, LayergenError, short
@@ -75,6 +75,7 @@ def import_project(
             lint(written / carried.DIRECTORY, release=origin.release.name, catalog=choices.catalog, fix=True)
 
     if not dry_run:
+        keep_ignored(directory, files, origin.layer.root)
         write_import(directory, files, draft.directories, convert_recipes)
         findings += _findings_of(directory / FILE_NAME, Choices(catalog=choices.catalog))
     return ImportResult(

@@ -79,12 +79,12 @@ def _ignore_lines(layer: Path, plan: SitePlan) -> list[str]:
     public = {place for path in owned - private for place in (path, *path.parents) if layer in place.parents}
     # A copied .gitignore could take its neighbours back in, but not if its directory is ignored.
     private |= {path.parent for path in private if path.name == ".gitignore"} - public
-    lines = {*_Block(plan.after.name).lines_at(layer / ".gitignore"), *(_pattern(path, layer) for path in private)}
-    lines -= {_STAGED_FILES, *(_pattern(path, layer) for path in public)}
+    lines = {*_Block(plan.after.name).lines_at(layer / ".gitignore"), *(pattern_for(path, layer) for path in private)}
+    lines -= {_STAGED_FILES, *(pattern_for(path, layer) for path in public)}
     return [_STAGED_FILES, *sorted(lines)] if lines else []
 
 
-def _pattern(path: Path, layer: Path) -> str:
+def pattern_for(path: Path, layer: Path) -> str:
     """Matches this path. A space or a control character would end the pattern, so `?` stands for it."""
     escaped = re.sub(r"[\\*?\[]", r"\\\g<0>", path.relative_to(layer).as_posix())
     return "/" + re.sub(r"[\x00-\x20]", "?", escaped)
@@ -103,7 +103,7 @@ def _attribute_lines(layer: Path, wanted: Wanted) -> list[str]:
     of_copies = git.attributes(copy for copy, source in sources.items() if of_sources.get(source))
     lines = []
     for copy, source in sources.items():
-        pattern, words = _pattern(copy, layer), of_sources.get(source)
+        pattern, words = pattern_for(copy, layer), of_sources.get(source)
         if words is None:
             # An exported tree has no repository to ask, and keeps the line that it came with.
             lines += [patterns[pattern]] if pattern in patterns else []

@@ -13,6 +13,9 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from layergen import git
+from layergen.changes.git_files import pattern_for
+from layergen.changes.gitignore import ignoring
 from layergen.changes.plan import Change
 from layergen.changes.transaction import write_files
 from layergen.diagnostics import BadInput, short
@@ -27,6 +30,14 @@ def was_interrupted(directory: Path) -> bool:
 
 def refusal(existing: Path) -> BadInput:
     return BadInput(f"{short(existing)} exists already", "name another directory with -o")
+
+
+def keep_ignored(directory: Path, files: Sequence[Change], layer: Path) -> None:
+    """Have git ignore the copies of files that it ignores in the layer, unless it ignores the whole layer."""
+    ignored = git.ignored([layer, *(file.new for file in files if isinstance(file.new, Path))])
+    patterns = [pattern_for(file.path, directory) for file in files if file.new in ignored]
+    if patterns and layer not in ignored:
+        write_files(ignoring(directory, [f"/{_STAGING}", *patterns]))
 
 
 def write_import(
