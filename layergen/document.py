@@ -7,9 +7,8 @@ The model that receives a value decides what it means.
 from __future__ import annotations
 
 import dataclasses
-import itertools
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
@@ -31,12 +30,8 @@ from pydantic_core import CoreSchema, ErrorDetails, PydanticCustomError, core_sc
 from layergen import notices
 from layergen.diagnostics import BadInput, Finding, Location, count_of, counted, short, suggest
 from layergen.privacy import masked
+from layergen.yaml_syntax import MAX_BYTES, Loader, bare_words, check_limits, cut_items, is_plain, unreadable
 
-MAX_BYTES = 1 << 20
-MAX_DEPTH = 64
-MAX_EXPANDED_SIZE = 2 * MAX_BYTES
-
-_Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _NULLS = ("", "~", "null", "Null", "NULL")
 _STANDARD_TAG = re.compile(r"!|tag:yaml\.org,2002:(?:str|int|float|bool|null|seq|map|timestamp)")
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0e-\x1f\x7f]")
@@ -263,11 +258,11 @@ def read_document(path: Path, *, is_included: bool = False, is_built_in: bool = 
         raise BadInput(f"{short(path)} is larger than the limit of 1 MiB")
     try:
         if not is_built_in:  # It is a second pass over the file.
-            _check_limits(path, yaml.parse(data, _Loader))
-        composed = yaml.compose(data, _Loader)
+            check_limits(path, yaml.parse(data, Loader))
+        composed = yaml.compose(data, Loader)
     except yaml.reader.ReaderError as error:
         line = data.count(b"\n", 0, error.position) + 1
-        raise _unreadable(path, line, f"this is not UTF-8 text ({error.reason})", "save it as UTF-8") from None
+        raise unreadable(path, line, f"this is not UTF-8 text ({error.reason})", "save it as UTF-8") from None
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         line = mark.line + 1 if mark else 1
@@ -275,53 +270,10 @@ def read_document(path: Path, *, is_included: bool = False, is_built_in: bool = 
         nearby = b"".join(data.splitlines()[max(line - 2, 0) : line])
         causes = (hint for mark, hint in _PASTED.items() if mark.encode() in nearby)
         hint = next(causes, "check the indentation; quote text that holds ': '")
-        raise _unreadable(path, line, f"invalid YAML: {error.problem}{began}", hint) from None
-    converter = _Converter(path, path if is_included else None, set() if is_built_in else _bare_words(data))
+        raise unreadable(path, line, f"invalid YAML: {error.problem}{began}", hint) from None
+    converter = _Converter(path, path if is_included else None, set() if is_built_in else bare_words(data))
     root = Node(None, 1) if composed is None else converter.convert(composed)
     return Document(path, root, tuple(converter.faults))
-
-
-def _unreadable(path: Path, line: int, message: str, hint: str = "") -> BadInput:
-    finding = Finding(Location(path, line), "error", notices.MANIFEST_SYNTAX, message, hint)
-    return BadInput(f"{short(path)} cannot be read", findings=[finding])
-
-
-def _check_limits(path: Path, events: Iterator[Any]) -> None:
-    """Refuse what would be too deep or too large with its aliases written out, before building it."""
-    size = 0
-    anchored: dict[str | None, tuple[int, int]] = {}  # size and height, by anchor
-    stack: list[list[Any]] = []  # of open collections: anchor, size at the start, deepest level reached
-    for event in events:
-        line, height = event.start_mark.line + 1, 0
-        if isinstance(event, yaml.CollectionStartEvent):
-            stack.append([event.anchor, size, 0])
-            anchored[event.anchor] = (MAX_EXPANDED_SIZE, 0)  # an alias inside its own anchor never ends
-            size += 1
-        elif isinstance(event, yaml.CollectionEndEvent):
-            anchor, start, below = stack.pop()
-            height = below + 1
-            anchored[anchor] = (size - start, height)
-        elif isinstance(event, yaml.ScalarEvent):
-            anchored[event.anchor] = (len(event.value) + 1, 0)
-            size += len(event.value) + 1
-        elif isinstance(event, yaml.AliasEvent):
-            added, height = anchored.get(event.anchor, (0, 0))
-            size += added
-        if stack:
-            stack[-1][2] = max(stack[-1][2], height)
-        if len(stack) + height > MAX_DEPTH:
-            raise _unreadable(path, line, f"nested deeper than the limit of {MAX_DEPTH} levels")
-        if size > MAX_EXPANDED_SIZE:
-            raise _unreadable(path, line, "its aliases expand to more than the limit of 2 MiB")
-
-
-def _bare_words(data: bytes) -> set[int]:
-    """Where the words in `{...}` and `[...]` start that no colon follows. The parser reads `{a}` like `{a: }`."""
-    starts = set()
-    for before, token in itertools.pairwise(yaml.scan(data, _Loader)):
-        if isinstance(before, yaml.FlowMappingStartToken | yaml.FlowEntryToken) and isinstance(token, yaml.ScalarToken):
-            starts.add(token.start_mark.index)
-    return starts
 
 
 @dataclass
@@ -345,14 +297,14 @@ class _Converter:
             return Node(self._entries(source), line, self.included_file)
         if _CONTROL_CHARACTER.search(source.value):
             self._fault(line, f"{source.value!r} holds a control character", "use single quotes around backslashes")
-        return Node(None if _is_plain(source) and source.value in _NULLS else source.value, line, self.included_file)
+        return Node(None if is_plain(source) and source.value in _NULLS else source.value, line, self.included_file)
 
     def _items(self, source: yaml.SequenceNode) -> list[Node]:
         """In a list, `null` and `~` are words like any other. Only an empty item has no value."""
-        items, cut = [], _cut_items(source)
+        items, cut = [], cut_items(source)
         for item in source.value:
             node = self.convert(item)
-            if _is_plain(item) and item.value:
+            if is_plain(item) and item.value:
                 node = replace(node, value=AfterComma(item.value) if item in cut else item.value)
             items.append(node)
         return items
@@ -382,15 +334,3 @@ class _Converter:
 
     def _fault(self, line: int, message: str, hint: str = "") -> None:
         self.faults.append(Finding(Location(self.path, line), "error", notices.MANIFEST_SYNTAX, message, hint))
-
-
-def _is_plain(node: yaml.Node) -> bool:
-    return isinstance(node, yaml.ScalarNode) and not node.style
-
-
-def _cut_items(source: yaml.SequenceNode) -> set[yaml.Node]:
-    """Those with no space after their comma, in a list that has one elsewhere or after an item like `name=value`."""
-    pairs = list(itertools.pairwise(source.value)) if source.flow_style else []
-    tight = [(before, item) for before, item in pairs if item.start_mark.index == before.end_mark.index + 1]
-    has_spaces = len(tight) < len(pairs)
-    return {item for before, item in tight if _is_plain(before) and (has_spaces or "=" in before.value)}

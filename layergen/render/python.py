@@ -62,11 +62,12 @@ def backend_fault(backend: str, release: Release) -> tuple[str, str] | None:
 
 
 def _check_tools(directory: Path, backend: str, target: Target, origin: Location, layer: Layer) -> None:
-    from layergen.render.python_tools import PROJECT_TABLE, PythonTools, build_needs, python_requirement
+    from layergen.render.python_tools import PythonTools, build_needs, python_requirement
 
     tools, settings = PythonTools(target), pyproject_of(directory)
     needs = list(build_needs(settings, backend, tools))
-    if backend in ("setup.py", "setuptools") and any(n.cause == PROJECT_TABLE and tools.shortfall(n) for n in needs):
+    lacks_project_table = any(need.feature == "project-table" and tools.shortfall(need) for need in needs)
+    if lacks_project_table and backend in ("setup.py", "setuptools"):
         # This setuptools ignores the table, and so also whatever is in it.
         needs = list(build_needs(settings | {"project": None}, backend, tools))
         if not _describes_itself(directory):
@@ -78,7 +79,7 @@ def _check_tools(directory: Path, backend: str, target: Target, origin: Location
     for need in needs:
         if message := tools.shortfall(need):
             hint = f"change {need.cause} in {short(directory)}, or add a layer with a version that fits"
-            if need.cause.startswith("license ="):
+            if need.feature in ("license-string", "license-expression"):
                 hint = 'write license = {text = "..."} in pyproject.toml'
             layer.reject(notices.MANIFEST_APP, origin, message, hint)
 

@@ -23,7 +23,6 @@ from layergen.render.further_layers import further_layers
 from layergen.render.requirements import entry, package_of
 
 PYTHON = "python"
-PROJECT_TABLE = "the [project] table"
 
 
 @dataclass(frozen=True)
@@ -31,6 +30,8 @@ class Need:
     requirement: str
     """Such as `setuptools>=77`. The interpreter is `python`."""
     cause: str
+    feature: str = ""
+    """The catalog's name for the syntax of pyproject.toml that has this need."""
 
 
 class PythonTools:
@@ -129,7 +130,7 @@ def build_needs(pyproject: dict[str, Any], backend: str, tools: PythonTools) -> 
             yield Need(f"{canonicalize_name(requirement.name)}{requirement.specifier}", "build-system.requires")
     for feature, cause in _features(pyproject, backend):
         if needed := python_facts().syntax[feature].get("setuptools" if backend == "setup.py" else backend):
-            yield Need(needed, cause)
+            yield Need(needed, cause, feature)
     classifiers = entry(pyproject, "project", "classifiers")
     for prefix, needed in python_facts().classifiers.items() if backend == "hatchling" else ():
         if isinstance(classifiers, list) and any(str(each).startswith(prefix) for each in classifiers):
@@ -143,7 +144,7 @@ def _features(pyproject: dict[str, Any], backend: str) -> Iterator[tuple[str, st
         return
     # poetry-core 1 ignores [project], and reads its own table.
     if backend != "poetry" or not entry(pyproject, "tool", "poetry", "name"):
-        yield "project-table", PROJECT_TABLE
+        yield "project-table", "the [project] table"
     if isinstance(license := project.get("license"), str):
         yield "license-string", f'license = "{license}"'
         if " " in license:
