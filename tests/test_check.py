@@ -220,6 +220,7 @@ def test_each_target_of_a_graph_has_its_own_recipes():
     graph = TaskGraph(write("task-depends.dot", "\n".join(lines)))
     _, needed = graph.needed_for("mc:a:image")
     assert (needed.name, needed.multiconfig, needed.version) == ("gstreamer1.0-native", "a", "1.2+git")
+    assert needed.cache_key == "virtual:native:/l/g_1.2.bb"
     assert needed.path == Path("/l/g_1.2.bb")
     assert len(graph.needed_for("mc:b:image")) == 1
 

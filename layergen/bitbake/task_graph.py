@@ -20,6 +20,11 @@ class ChosenRecipe:
     """BitBake's name for this variant of the file, such as `virtual:native:/path/zlib_1.3.bb`."""
 
     @property
+    def cache_key(self) -> str:
+        """Each multiconfig has a cache of its own, whose keys do not name it."""
+        return self.key.removeprefix(f"mc:{self.multiconfig}:")
+
+    @property
     def path(self) -> Path:
         return Path(self.key[self.key.find("/") :])
 

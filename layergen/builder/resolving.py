@@ -71,7 +71,7 @@ class Resolver:
 
     def _read_cache(self, values: Values) -> None:
         for resolution in self.resolutions.values():
-            names = {recipe.key: name for name, recipe in resolution.recipes.items()}
+            names = {recipe.cache_key: name for name, recipe in resolution.recipes.items()}
             multiconfig = next((recipe.multiconfig for recipe in resolution.recipes.values()), "")
             link = cache_link(Path(self.configuration.get("CACHE")), multiconfig)
             resolution.parsed = {names[key]: recipe for key, recipe in read_parse_cache(link, names).items()}
