@@ -43,9 +43,8 @@ def commit(plans: Sequence[SitePlan], message: str) -> list[str]:
     partly: dict[Path, git.Rewrite] = {}
     private: set[Path] = set()
     for plan in plans:
-        private.update(map(plan.site.path, plan.after.private))
-        private.update(move.destination for move in plan.restores if move.source.is_relative_to(plan.site.private))
-        whole += (path for path in git.tracked_below(plan.site.backups) if not os.path.lexists(path))
+        private.update(_private_paths(plan))
+        whole += _gone_backups(plan)
         # The record comes with all that it lists, even if an earlier run wrote that and did not commit.
         whole += map(plan.site.path, (*plan.after.files, *(key for key in plan.after.shared if _is_ours(plan, key))))
         whole += [plan.record_path, *map(plan.site.record_path, plan.peers_to_update)]
@@ -61,6 +60,16 @@ def commit(plans: Sequence[SitePlan], message: str) -> list[str]:
             else:
                 partly[git_file] = rewrite
     return git.commit(whole, partly, private, message)
+
+
+def _private_paths(plan: SitePlan) -> list[Path]:
+    restored = [move.destination for move in plan.restores if move.source.is_relative_to(plan.site.private)]
+    return [*map(plan.site.path, plan.after.private), *restored]
+
+
+def _gone_backups(plan: SitePlan) -> list[Path]:
+    """Such as those that have moved to the private directory."""
+    return [path for path in git.tracked_below(plan.site.backups) if not os.path.lexists(path)]
 
 
 def _gone_since_last_commit(plan: SitePlan) -> list[Path]:

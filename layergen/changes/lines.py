@@ -18,6 +18,12 @@ from layergen.project.record import EditedFile, Record
 from layergen.render.layer import Line
 
 
+def _hide_replaced_values(edited: Edited) -> None:
+    for claim in edited.state.lines.values():
+        claim.is_private = any('"' in line for line in claim.before)
+    edited.overruled = [replace(lost, text=f"CONFIG_{lost.key}=***") for lost in edited.overruled]
+
+
 @dataclass
 class LinePlanner:
     plan: SitePlan
@@ -46,15 +52,13 @@ class LinePlanner:
         is_private = old is not None and bool(private_files([path]))
         # In a BitBake file only our own lines change. In a Kconfig file ours replace the user's, passwords included.
         hides_values = is_private and name in MENU_FILES
-        for claim in edited.state.lines.values():
-            claim.is_private = hides_values and any('"' in line for line in claim.before)
+        if hides_values:
+            _hide_replaced_values(edited)
         if lines:
             self.plan.after.edits[name] = edited.state
         if edited.data != old:
             change = Change(path, old, edited.data, is_users=True, is_private=hides_values)
             self.plan.changes.append(replace(change, shows="changed lines") if is_private else change)
-        if hides_values:
-            edited.overruled = [replace(lost, text=f"CONFIG_{lost.key}=***") for lost in edited.overruled]
         self._report_edit(path, lines, edited, is_missing=old is None and name in MENU_FILES)
 
     def _check_peers_agree(self, path: Path, lines: dict[str, Line], peers: dict[str, EditedFile]) -> None:

@@ -157,10 +157,15 @@ class _Planner:
         elif not known:
             self._in_the_way(path, "layergen does not own this file", f"move it away, or use {_FORCE}", foreign=True)
         elif present not in known:
-            hint = f"move the edit into the manifest, or use {_FORCE}"
-            edit = Change(path, content, on_disk(path), is_private=file.is_private or key in self.own.private)
-            self._in_the_way(path, "this file was edited by hand", hint, edit if present else None)
+            self._edited_by_hand(path, file, is_file=bool(present))
         self.plan.changes.append(_writing(path, on_disk(path) if present else None, file))
+
+    def _edited_by_hand(self, path: Path, file: File, *, is_file: bool) -> None:
+        is_private = file.is_private or self.site.key(path) in self.own.private
+        edit = Change(path, _content(file), on_disk(path), is_private=is_private) if is_file else None
+        self._in_the_way(
+            path, "this file was edited by hand", f"move the edit into the manifest, or use {_FORCE}", edit
+        )
 
     def _make_way(self, path: Path) -> bool:
         """Delete a file or directory that is in the way, if it holds nothing but layergen's own."""

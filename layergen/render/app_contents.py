@@ -65,8 +65,8 @@ def installation(name: str, build: Build, inputs: Listing | None, target: Target
     result.kept_top_directories = _TOP_OF_TARGET if is_tree else []
     tree = _source_tree(app, build, inputs, result, target) if inputs or app.files or is_tree else None
     if tree is not None:
-        result.may_have_prebuilt = any(content.elf for content in tree.values())
         machines = {content.elf.machine for content in tree.values() if content.elf}
+        result.may_have_prebuilt = bool(machines)
         result.has_firmware = bool(machines - {elf_machine(target), *BUILD_HOSTS})
     if is_tree:
         items = _tree_items(app, tree or {}, target.at("apps", name, "source"), layer)
@@ -77,9 +77,13 @@ def installation(name: str, build: Build, inputs: Listing | None, target: Target
         for item in items
         if not _NEVER_PACKAGED.search(item.path)
     ]
+    _record(name, items, result, target, layer)
+    return result
+
+
+def _record(name: str, items: list[Item], result: Installation, target: Target, layer: Layer) -> None:
     result.modes = restricted_modes(name, items, layer)
     result.needs = promise(name, [item for item in items if not item.is_directory], target, layer)
-    return result
 
 
 def _source_tree(app: App, build: Build, inputs: Listing | None, result: Installation, target: Target) -> Tree | None:
@@ -177,12 +181,17 @@ def _entry_items(
         Item(place, origin, mode_for(place, built.mode, content, origin, layer), content, name)
         for place, (name, content) in known.items()
     ]
-    for name, content in (tree or {}).items():
-        if content.is_directory and Path(name).is_relative_to(source):
-            place = posixpath.normpath(posixpath.join(path, Path(name).relative_to(source)))
-            # A tree that is laid over /etc shares its directories with other packages.
-            if not (built.mode and is_standard and place.startswith("/etc/")):
-                items += directory_item(place, built.mode, content, origin, layer)
+    return items + _entry_directories(path, built.mode, below(tree or {}, source), origin, layer)
+
+
+def _entry_directories(path: str, mode: str | None, tree: Tree, origin: Location, layer: Layer) -> list[Item]:
+    items = []
+    for name, content in tree.items():
+        place = posixpath.normpath(posixpath.join(path, name))
+        # A tree that is laid over /etc shares its directories with other packages.
+        is_shared = path in ("/", "/etc/") and place.startswith("/etc/")
+        if content.is_directory and not (mode and is_shared):
+            items += directory_item(place, mode, content, origin, layer)
     return items
 
 
