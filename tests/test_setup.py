@@ -55,7 +55,7 @@ def test_it_goes_on_after_a_failure(layergen, mirror):
 
 
 def test_a_layer_that_is_added_later_stops_the_build(layergen, host, mirror):
-    commit(mirror / "poky", CORE)
+    commit("sources/poky", CORE)
     host.install(host.bin, "bitbake")
     manifest(board="qemuarm64")
     layergen("setup").expect(0)
@@ -171,7 +171,7 @@ def vendor_catalog(host, keys, repos):
 
 
 def test_layers_and_defaults_are_the_vendors(layergen, host, mirror):
-    commit(mirror / "poky", CORE)
+    commit("sources/poky", CORE)
     commit(mirror / "tool", {"run": ""})
     order = ["meta", "../meta-acme/z-bsp", "../meta-acme"]
     files = layer("", "acme") | layer("z-bsp/", "bsp") | layer("unlisted/", "no")
@@ -196,14 +196,14 @@ def test_layers_and_defaults_are_the_vendors(layergen, host, mirror):
 
 
 def test_a_layer_of_the_template_that_was_not_cloned(layergen, mirror):
-    commit(mirror / "poky", CORE | template("meta-poky/conf", ["meta", "../meta-rauc", "meta-gone"]))
+    commit("sources/poky", CORE | template("meta-poky/conf", ["meta", "../meta-rauc", "meta-gone"]))
     manifest(board="qemuarm64")
     layergen("setup").expect(2, "no cloned repository has: sources/meta-rauc, sources/poky/meta-gone")
 
 
 def test_a_layer_set_without_a_template(layergen, host, mirror):
-    commit(mirror / "poky", CORE)
-    commit(mirror / "extra", EXTRA)
+    commit("sources/poky", CORE)
+    commit("sources/extra", EXTRA)
     vendor_catalog(host, "distro: old\n  conf: {BRAND: ours}", {"poky": "layers: meta", "extra": ""})
     manifest(board="qemuarm64")
     layergen("setup").expect(0)
@@ -212,8 +212,8 @@ def test_a_layer_set_without_a_template(layergen, host, mirror):
 
 
 def test_the_kas_target_is_an_image_that_the_layers_have(layergen, host, mirror):
-    commit(mirror / "poky", CORE | {"meta/recipes-core/images/core-image-base.bb": ""})
-    commit(mirror / "OE4T/meta-tegra", layer("", "tegra"))
+    commit("sources/poky", CORE | {"meta/recipes-core/images/core-image-base.bb": ""})
+    commit("sources/meta-tegra", layer("", "tegra"))
     manifest(board="jetson-orin-nano", release="scarthgap")
     layergen("setup").expect(0)
     assert yaml.safe_load(Path("demo.kas.yml").read_text())["target"] == "core-image-base"
