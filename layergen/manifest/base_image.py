@@ -31,14 +31,19 @@ def base_images(manifest: Manifest, facts: Facts, project: Project | None, home:
     if project is None or project.flow.has_menus or (project.root / SETUP_MARK).is_file():
         return BaseImages((default,))
     if project.made_by_kas and (targets := images.kas_targets(project, home)):
-        if len(targets) == 1 and ":" not in next(iter(targets)):
-            return BaseImages(tuple(targets))
-        listed = ", ".join(f"{name} ({short(path)})" for name, path in targets.items())
-        names = dict.fromkeys(name.rpartition(":")[2] for name in targets)
-        return BaseImages(tuple(names), f"its kas files have the targets {listed}")
+        return _of_kas(targets)
     own = images.own_images(project, home, has_vendor_layers=defaults != (_CORE_IMAGE,))
     if own and default not in own:
         return BaseImages(tuple(own), f"its layers have {', '.join(own)}, besides the default {default}")
     if (built := images.built_images(project)) and default not in built:
         return BaseImages(tuple(built), f"it has built {', '.join(built)}, and not the default {default}")
     return BaseImages((default,))
+
+
+def _of_kas(targets: dict[str, Path]) -> BaseImages:
+    """A target such as mc:NAME:IMAGE is of another configuration than the one that `build` uses."""
+    names = tuple(dict.fromkeys(name.rpartition(":")[2] for name in targets))
+    if len(names) == 1 and names == tuple(targets):
+        return BaseImages(names)
+    listed = ", ".join(f"{name} ({short(path)})" for name, path in targets.items())
+    return BaseImages(names, f"its kas files have the targets {listed}")
