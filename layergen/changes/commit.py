@@ -20,8 +20,16 @@ def ignored_files(plan: SitePlan) -> Iterator[Finding]:
     """A project that git ignores as a whole, as build directories often are, is no news."""
     public = {*plan.after.files, *plan.after.shared}.difference(plan.after.private)
     needed = [*map(plan.site.path, public), plan.record_path]
-    ignored = git.ignored([*needed, plan.site.home / "probe"]) if plan.keeps_record else set()
-    if ignored and plan.site.home / "probe" not in ignored:
+    # A layer is another matter: many kas repositories ignore meta-*/, for the layers that kas clones.
+    is_layer = not plan.site.shared_files
+    probe = (plan.site.home.parent if is_layer else plan.site.home) / "probe"
+    ignored = git.ignored([*needed, probe, plan.site.home / "probe"]) if plan.keeps_record else set()
+    if probe in ignored:
+        return
+    if plan.site.home / "probe" in ignored:
+        hint = f"a fresh clone will not build; add this line to .gitignore: !{plan.site.home.name}/"
+        yield Finding(Location(plan.site.home), "warning", notices.GIT_IGNORED, "git ignores this layer", hint)
+    elif ignored:
         first, *others = sorted(ignored)
         message = "git ignores this file" + (f" and {counted(len(others), 'other')}" if others else "")
         hint = "a fresh clone will not build; except it in .gitignore, or use 'git add --force'"
