@@ -95,3 +95,83 @@ def test_build_makes_each_image_and_the_other_commands_take_one(layergen, host):
 def test_a_variants_image_replaces_the_bases():
     manifest("image: {base: one-image}\nvariants: {big: {image: {base: two-image}}}", board="generic")
     assert api.load().variants["big"].images == ("two-image",)
+
+
+def test_a_tracked_kas_file_is_found_at_any_depth():
+    build = kas_project(
+        {
+            "images/acme/scarthgap.yml": "header: {version: 14, includes: [parts/image.yml]}\nmachine: acme",
+            "parts/image.yml": f"{HEADER}target: minimal-image",
+        }
+    )
+    subprocess.run(["git", "add", "images", "parts"], check=True)
+    assert api.load(project=build).images == ("minimal-image",)
+
+
+def test_a_part_with_the_machine_is_no_rival_of_the_file_with_the_target():
+    files = {
+        "base.yml": f"{HEADER}target: minimal-image\nlocal_conf_header: {{base: ''}}",
+        "acme.yml": f"{HEADER}machine: acme\nrepos: {{bsp: }}",
+    }
+    target = api.load(project=kas_project(files, '# base\nMACHINE ??= "acme"'))
+    assert (target.images, target.findings) == (("minimal-image",), ())
+
+
+@pytest.mark.parametrize(
+    ("files", "said"),
+    [
+        pytest.param(
+            {"a.yml": f"{HEADER}machine: rpi\ntarget: a-image", "acme.yml": f"{HEADER}machine: acme"},
+            "the others have a-image (a.yml)",
+            id="a later file replaced the machine",
+        ),
+        pytest.param(
+            {"a.yml": f"{HEADER}machine: rpi\ntarget: a-image", "dev.yml": f"{HEADER}target: dev-image"},
+            "a-image (a.yml), dev-image (dev.yml)",
+            id="KAS_MACHINE replaced the machine",
+        ),
+        pytest.param(
+            {"a.yml": f"{HEADER}target: a-image\nlocal_conf_header: {{new: ''}}"},
+            "the others have a-image (a.yml)",
+            id="edited since kas ran",
+        ),
+        pytest.param(
+            {"a.yml": f"{HEADER}machine: acme\nrepos: {{poky: }}", "dev.yml": f"{HEADER}target: dev-image"},
+            "core-image-minimal (a.yml), dev-image (dev.yml)",
+            id="kas's default target",
+        ),
+    ],
+)
+def test_an_uncertain_kas_target_needs_a_choice(layergen, files, said):
+    layergen("apply", kas_project(files)).expect(2, ASKS, said)
+
+
+def test_a_kas_project_that_was_built_with_another_target_needs_a_choice(layergen):
+    build = kas_project({"a.yml": f"{HEADER}target: a-image"})
+    deploy = write(build / "tmp/deploy/images/acme/dated").parent
+    (deploy / "b-image-acme.rootfs.manifest").symlink_to("dated")
+    assert api.load(project=build).findings == ()
+    write("poky/meta/recipes-core/images/b-image.bb")
+    layergen("apply", build).expect(2, ASKS, "it has built b-image, and not the kas target a-image")
+
+
+def test_the_kas_build_beside_the_manifest_is_the_default_project(layergen):
+    kas_project({"a.yml": f"{HEADER}target: a-image"})
+    layergen("apply").expect(0)
+    assert "pn-a-image" in Path("meta-user/conf/layergen/demo.inc").read_text()
+
+
+def test_generate_keeps_the_image_of_a_kas_project(layergen):
+    layergen("apply", kas_project({"a.yml": f"{HEADER}target: a-image"})).expect(0)
+    write("b.yml", f"{HEADER}machine: b\ntarget: b-image")
+    layergen("generate").expect(2, ASKS)
+    write("a.yml", "header: {version: 14, includes: [meta-user/layergen-demo.kas.yml]}\ntarget: a-image")
+    layergen("generate").expect(0)
+    assert "pn-a-image" in Path("meta-user/conf/layergen/demo.inc").read_text()
+
+
+def test_a_kas_repository_that_ignores_the_layer_draws_a_warning(layergen):
+    build = kas_project({"a.yml": f"{HEADER}target: a-image", ".gitignore": "build/\nmeta-*/\n"})
+    layergen("apply", build).expect(0, "meta-user: warning: git ignores this layer", "!meta-user/")
+    write(".gitignore", "build/\nmeta-*/\n!meta-user/\n")
+    assert "git ignores" not in layergen("apply", build).expect(0).err

@@ -76,10 +76,11 @@ def optional_project(given: Path | None) -> Project | None:
 
     if directory := given or os.environ.get("LAYERGEN_PROJECT"):
         return open_project(Path(directory).expanduser())
-    return enclosing_project(Path.cwd()) or _made_by_setup()
+    return enclosing_project(Path.cwd()) or _beside_manifest()
 
 
-def _made_by_setup() -> Project | None:
+def _beside_manifest() -> Project | None:
+    """The project that `setup` or kas made there."""
     from layergen.flows import FLOWS
     from layergen.manifest.load import find_manifest
     from layergen.project import project_at
@@ -88,7 +89,11 @@ def _made_by_setup() -> Project | None:
     context = click.get_current_context(silent=True)
     manifest = (context and context.params.get("manifest")) or find_manifest(Path.cwd())
     directories = (manifest.with_name(flow.project_name) for flow in FLOWS.values()) if manifest else ()
-    return next((project_at(each) for each in directories if (each / SETUP_MARK).is_file()), None)
+    for directory in dict.fromkeys(directories):
+        project = project_at(directory) if directory.is_dir() else None
+        if project and ((directory / SETUP_MARK).is_file() or project.made_by_kas):
+            return project
+    return None
 
 
 def required_project(given: Path | None) -> Project:

@@ -5,12 +5,15 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
+from layergen import kas
 from layergen.catalog.boards import Facts
 from layergen.diagnostics import short
 from layergen.manifest.sections import Manifest
-from layergen.project import Project, images
+from layergen.project import Project, images, kas_files
 from layergen.project.base import SETUP_MARK
+from layergen.project.kas_files import KasFile
 
+# Also the target of a kas file that names none.
 _CORE_IMAGE = "core-image-minimal"
 
 
@@ -28,10 +31,12 @@ def base_images(manifest: Manifest, facts: Facts, project: Project | None, home:
     defaults = facts.images or (_CORE_IMAGE,)
     present = [name for name in defaults if name in project.recipes] if project and len(defaults) > 1 else []
     default = (present or defaults)[0]
-    if project is None or project.flow.has_menus or (project.root / SETUP_MARK).is_file():
+    if project is None:
+        return _of_kas_repository(manifest, home) or BaseImages((default,))
+    if project.flow.has_menus or (project.root / SETUP_MARK).is_file():
         return BaseImages((default,))
-    if project.made_by_kas and (targets := images.kas_targets(project, home)):
-        return _of_kas(targets)
+    if project.made_by_kas and (found := _of_kas_build(project, home)):
+        return found
     own = images.own_images(project, home, has_vendor_layers=defaults != (_CORE_IMAGE,))
     if own and default not in own:
         return BaseImages(tuple(own), f"its layers have {', '.join(own)}, besides the default {default}")
@@ -40,10 +45,51 @@ def base_images(manifest: Manifest, facts: Facts, project: Project | None, home:
     return BaseImages((default,))
 
 
-def _of_kas(targets: dict[str, Path]) -> BaseImages:
+def _of_kas_repository(manifest: Manifest, home: Path) -> BaseImages | None:
+    """The layer that was applied to a kas build keeps its image when no build is at hand, as in a fresh clone."""
+    if not any(home.glob(f"*/{kas.include_path(Path(), manifest.name)}")):
+        return None
+    files = [file for file in kas_files.own_files(home) if file.targets]
+    with_layer = [file for file in files if kas.header_key(manifest.name) in file.headers]
+    return _of_kas(with_layer or files) if files else None
+
+
+def _of_kas_build(project: Project, home: Path) -> BaseImages | None:
+    """None if the kas files tell nothing."""
+    files = kas_files.own_files(home, project)
+    fitting = kas_files.fitting(files, project)
+    if any(file.targets for file in fitting):
+        found = _of_kas(fitting)
+        built = images.built_images(project)
+        # `kas build --target` leaves no other trace. A file name that is no recipe's comes from IMAGE_BASENAME.
+        if not found.doubt and found.names[0] not in built and built and all(name in project.recipes for name in built):
+            doubt = f"it has built {', '.join(built)}, and not the kas target {found.names[0]}"
+            return BaseImages((*built, *found.names), doubt)
+        return found
+    others = [file for file in files if file.targets]
+    if any(file.targets != (_CORE_IMAGE,) for file in others):
+        doubt = f"no kas file with a target fits its machine and local.conf; the others have {_listed(others)}"
+        return BaseImages(_of_kas(others).names, doubt)
+    return None
+
+
+def _of_kas(files: list[KasFile]) -> BaseImages:
     """A target such as mc:NAME:IMAGE is of another configuration than the one that `build` uses."""
+    targets = tuple(_targets(files))
     names = tuple(dict.fromkeys(name.rpartition(":")[2] for name in targets))
-    if len(names) == 1 and names == tuple(targets):
+    if len(names) == 1 and names == targets:
         return BaseImages(names)
-    listed = ", ".join(f"{name} ({short(path)})" for name, path in targets.items())
-    return BaseImages(names, f"its kas files have the targets {listed}")
+    return BaseImages(names, f"its kas files have the targets {_listed(files)}")
+
+
+def _targets(files: list[KasFile]) -> dict[str, Path]:
+    """Each with the first file that has it. Files that name a machine come first: the others may be mere parts."""
+    targets: dict[str, Path] = {}
+    for file in sorted(files, key=lambda file: not file.machine):
+        for name in file.targets or (_CORE_IMAGE,):
+            targets.setdefault(name, file.path)
+    return targets
+
+
+def _listed(files: list[KasFile]) -> str:
+    return ", ".join(f"{name} ({short(path)})" for name, path in _targets(files).items())

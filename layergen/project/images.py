@@ -2,82 +2,14 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from layergen import git
-from layergen.bitbake.syntax import read_text
 from layergen.catalog.known_layers import known_layers
-from layergen.conf_files import LOCAL_CONF
-from layergen.diagnostics import BadInput
-from layergen.document import read_document
 from layergen.project.base import Project
 from layergen.project.layer import recipe_name
 
 _POKY_COLLECTIONS = ("core", "yocto", "yoctobsp")
-_MAX_INCLUDE_DEPTH = 16
-
-
-def kas_targets(project: Project, home: Path) -> dict[str, Path]:
-    """The targets of the kas files that fit the build, each with its file. kas does not record which file it read."""
-    local_conf = read_text(project.shared_file(LOCAL_CONF))
-    # kas writes each key of local_conf_header as a comment.
-    written = set(re.findall(r"(?m)^# (.+)$", local_conf))
-    machine = project.machine.name if project.machine else ""
-    tops = [git.work_tree_of(home / "file") or home, home, project.root.parent]
-    targets: dict[str, Path] = {}
-    for path in _yaml_files(tops):
-        config = _merged(path, project.root.parent)
-        # layergen's own include is listed before kas has run with it.
-        headers = [key for key in config.get("local_conf_header", {}) if not str(key).startswith("layergen-")]
-        is_generated = any(key.startswith("layergen-") for key in _kas_file(path).get("local_conf_header") or ())
-        if is_generated or config.get("machine", machine) != machine or not written.issuperset(headers):
-            continue
-        named = config.get("target") or []
-        for name in [named] if isinstance(named, str) else named:
-            targets.setdefault(str(name), path)
-    return targets
-
-
-def _yaml_files(tops: list[Path]) -> Iterator[Path]:
-    for top in dict.fromkeys(tops):
-        for pattern in ("*.y*ml", "kas*/**/*.y*ml", "*/kas/**/*.y*ml"):
-            # A vendor's layer that kas has cloned has kas files of its own.
-            own = (path for path in sorted(top.glob(pattern)) if git.work_tree_of(path) == git.work_tree_of(top / "-"))
-            yield from filter(Path.is_file, own)
-
-
-def _kas_file(path: Path) -> dict[str, Any]:
-    """Empty if it is none."""
-    try:
-        config = read_document(path).root.plain()
-    except (BadInput, OSError):
-        return {}
-    return config if isinstance(config, dict) and isinstance(config.get("header"), dict) else {}
-
-
-def _merged(path: Path, work_directory: Path, depth: int = 0) -> dict[str, Any]:
-    """`machine`, `target` and `local_conf_header`, after the includes. The including file wins."""
-    config = _kas_file(path) if depth < _MAX_INCLUDE_DEPTH else {}
-    parts = [_merged(each, work_directory, depth + 1) for each in _includes(path, config, work_directory)]
-    merged: dict[str, Any] = {"local_conf_header": {}}
-    for part in (*parts, config):
-        merged |= {key: part[key] for key in ("machine", "target") if part.get(key)}
-        if isinstance(headers := part.get("local_conf_header"), dict):
-            merged["local_conf_header"] |= headers
-    return merged
-
-
-def _includes(path: Path, config: dict[str, Any], work_directory: Path) -> Iterator[Path]:
-    for entry in config.get("header", {}).get("includes") or ():
-        if isinstance(entry, dict):
-            repo = (config.get("repos") or {}).get(entry.get("repo")) or {}
-            yield work_directory / repo.get("path", str(entry.get("repo"))) / str(entry.get("file"))
-        else:
-            from_top = (git.work_tree_of(path) or path.parent) / str(entry)
-            yield from_top if from_top.is_file() else path.parent / str(entry)
 
 
 def built_images(project: Project) -> list[str]:
