@@ -83,6 +83,15 @@ def ignored(paths: Iterable[Path], *, if_unknown: bool = False, even_if_tracked:
     return found
 
 
+def exclude_file(top: Path) -> Path | None:
+    """The clone's own list of ignored files, which no checkout changes. None if git is absent or fails."""
+    try:
+        with _git(top) as git:
+            return top / str(git.rev_parse("--git-path", "info/exclude"))
+    except ToolFailed:
+        return None
+
+
 def _is_empty_directory(path: Path) -> bool:
     return path.is_dir() and os.access(path, os.R_OK) and not any(path.iterdir())
 

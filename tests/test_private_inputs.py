@@ -370,3 +370,29 @@ def test_import_keeps_an_ignored_file_ignored(layergen):
     commit_all()
     assert "files/open" in git("ls-files", "ours") and SECRET in next(Path("ours").rglob("token")).read_text()
     assert_secret_is_not_in(git("log", "-p"))
+
+
+@pytest.mark.parametrize("sign", ["mode", "ignored"])
+def test_import_keeps_the_text_of_a_private_file_private(layergen, sign):
+    conf = write(projects.petalinux() / LAYER / "conf/petalinuxbsp.conf", f'API_TOKEN = "{SECRET}"\n')
+    if sign == "mode":
+        conf.chmod(0o600)
+    else:
+        write("project/.gitignore", conf.name)
+    git("init", "-q")
+    assert_secret_is_not_in(layergen("import", "project", "-o", "ours", "--dry-run").expect(0, "is private").text)
+    layergen("import", "project", "-o", "ours").expect(0, "is private")
+    assert SECRET in Path("ours/layergen.yaml").read_text()
+    conf.unlink()
+    assert_nothing_is_exposed("ours")
+
+
+def test_private_copies_stay_ignored_on_an_older_branch(layergen, project):
+    git("branch", "older")
+    before = Path(".git/info/exclude").read_text()
+    layergen("apply", project, "--commit").expect(0)
+    git("checkout", "-q", "older")
+    assert list(project.rglob("*device.key")) and git("status", "--porcelain") == ""
+    git("checkout", "-q", "-")
+    layergen("remove", project).expect(0)
+    assert Path(".git/info/exclude").read_text() == before

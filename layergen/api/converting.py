@@ -84,8 +84,14 @@ def import_project(
         [directory / each for each in draft.inputs],
         findings,
         listed(draft.left_out) if draft.left_out else "",
-        "\n".join(os.fsdecode(file.new) for file in files[-2:] if isinstance(file.new, bytes)),
+        "\n".join(map(_shown, files[-2:])),
     )
+
+
+def _shown(file: Change) -> str:
+    if file.is_private or not isinstance(file.new, bytes):
+        return f"{short(file.path)} is private, so its content is not shown."
+    return os.fsdecode(file.new)
 
 
 def _findings_of(manifest: Path, choices: Choices) -> list[Finding]:

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -82,6 +82,26 @@ def _ignore_lines(layer: Path, plan: SitePlan) -> list[str]:
     lines = {*_Block(plan.after.name).lines_at(layer / ".gitignore"), *(pattern_for(path, layer) for path in private)}
     lines -= {_STAGED_FILES, *(pattern_for(path, layer) for path in public)}
     return [_STAGED_FILES, *sorted(lines)] if lines else []
+
+
+def local_excludes(plan: SitePlan) -> list[Change]:
+    """A private copy stays on disk when the user switches to a branch whose .gitignore does not list it."""
+    top = git.work_tree_of(plan.record_path)
+    if top is None or not (plan.before.private or plan.after.private) or git.ignored([plan.record_path]):
+        return []
+    path = git.exclude_file(top)
+    if path is None or not os.access(path if path.exists() else path.parents[1], os.W_OK):
+        return []
+
+    def patterns(keys: Iterable[str]) -> set[str]:
+        files = (file.parent.resolve() / file.name for file in map(plan.site.path, keys))
+        return {pattern_for(file, top) for file in files if file.is_relative_to(top)}
+
+    # Lines for files that this plan does not know stay: they are another branch's.
+    block, old = _Block(plan.after.name), path.read_bytes() if path.exists() else None
+    lines = set(block.lines_at(path)) - patterns([*plan.before.private, *plan.after.files])
+    new = block.put(sorted(lines | patterns(plan.after.private)), old or b"")
+    return [Change(path, old, new, is_users=True)] if new != (old or b"") else []
 
 
 def pattern_for(path: Path, layer: Path) -> str:

@@ -17,6 +17,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from layergen.changes.content import Content, opened
+from layergen.changes.git_files import local_excludes
 from layergen.changes.plan import Change, Move, SitePlan
 from layergen.diagnostics import BadInput, short
 from layergen.privacy import PRIVATE_MODE
@@ -47,6 +48,7 @@ def execute(plan: SitePlan) -> None:
     _check_writable(plan.changes)
     try:
         _sweep(plan)
+        write_files(local_excludes(plan))
         if not plan.is_empty:
             _change_site(plan)
     except OSError as error:

@@ -49,6 +49,8 @@ class Draft:
     """By the manifest's key."""
     left_out: dict[str, list[str]] = field(default_factory=dict)
     """By the reason."""
+    sources: set[Path] = field(default_factory=set)
+    """The files that were taken, as copies or into the manifest's text."""
     warnings: list[Finding] = field(default_factory=list)
     _recipes: dict[Path, Recipe] = field(default_factory=dict)
 
@@ -78,6 +80,8 @@ class Draft:
         return name
 
     def take(self, what: Path | Location | str, key: str) -> None:
+        if not isinstance(what, str):
+            self.sources.add(what.path if isinstance(what, Location) else what)
         self.taken.setdefault(key, []).append(self._close(what))
 
     def leave(self, what: Path | Location | str, reason: str) -> None:

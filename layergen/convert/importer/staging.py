@@ -33,10 +33,10 @@ def refusal(existing: Path) -> BadInput:
 
 
 def keep_ignored(directory: Path, files: Sequence[Change], layer: Path) -> None:
-    """Have git ignore the copies of files that it ignores in the layer, unless it ignores the whole layer."""
+    """Have git ignore private texts, and the copies of files that it ignores unless it ignores the whole layer."""
     ignored = git.ignored([layer, *(file.new for file in files if isinstance(file.new, Path))])
-    patterns = [pattern_for(file.path, directory) for file in files if file.new in ignored]
-    if patterns and layer not in ignored:
+    hidden = [file for file in files if file.is_private or (file.new in ignored and layer not in ignored)]
+    if patterns := [pattern_for(file.path, directory) for file in hidden]:
         write_files(ignoring(directory, [f"/{_STAGING}", *patterns]))
 
 

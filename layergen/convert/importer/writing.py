@@ -10,14 +10,17 @@ from typing import Any
 
 import yaml
 
+from layergen import git
 from layergen.bitbake.syntax import to_bytes
 from layergen.catalog.petalinux import stock
 from layergen.changes.plan import Change
+from layergen.conf_files import MENU_FILES
 from layergen.convert.importer.draft import Draft
 from layergen.convert.importer.staging import refusal, was_interrupted
-from layergen.diagnostics import BadInput, short
+from layergen.diagnostics import BadInput, Location, short
 from layergen.manifest.load import FILE_NAME, manifest_in
 from layergen.manifest.sections import FORMAT
+from layergen.privacy import is_default_mode, is_restricted
 from layergen.render.inputs import is_executable
 
 REPORT = "import-report.md"
@@ -58,7 +61,11 @@ _Dumper.add_representer(list, _Dumper.represent_list)
 
 def files_to_write(draft: Draft, board: str) -> list[Change]:
     """`board` is as the manifest is to name it. The report and the manifest come last."""
-    directory = draft.directory
+    directory, private = draft.directory, _private_sources(draft)
+    for path in private:
+        message = f"this file is private, so {FILE_NAME} and the other new texts get the mode 0600 and git ignores them"
+        hint = "move the secrets to an included manifest; then 'chmod a+r' the rest, and take it out of .gitignore"
+        draft.warn(Location(path), message, hint)
     files = {**draft.inputs, REPORT: _report(draft), FILE_NAME: "\n".join(_manifest(draft, board))}
     if os.path.lexists(directory) and not directory.is_dir():
         raise BadInput(f"{short(directory)} is not a directory")
@@ -67,12 +74,30 @@ def files_to_write(draft: Draft, board: str) -> list[Change]:
     for name in {name.partition("/")[0] for name in files}:
         if os.path.lexists(directory / name) and not was_interrupted(directory):
             raise refusal(directory / name)
-    return [
-        Change(directory / name, None, content, is_executable(content))
-        if isinstance(content, Path)
-        else Change(directory / name, None, to_bytes(content) if isinstance(content, str) else content)
-        for name, content in files.items()
-    ]
+    changes = []
+    for name, content in files.items():
+        if isinstance(content, str):
+            changes.append(Change(directory / name, None, to_bytes(content), is_private=bool(private)))
+        else:
+            changes.append(
+                Change(directory / name, None, content, isinstance(content, Path) and is_executable(content))
+            )
+    return changes
+
+
+def _private_sources(draft: Draft) -> list[Path]:
+    """The ignored and the restricted files whose text is not simply copied, and so may be in the manifest."""
+    layer, project = draft.origin.layer.root, draft.origin.project
+    sources = draft.sources | ({project.shared_file(name) for name in MENU_FILES} if project else set())
+    files = sorted(filter(Path.is_file, sources.difference(draft.inputs.values())))
+    ignored = git.ignored([layer, *files])
+    private = []
+    for path in files:
+        mode = path.stat().st_mode
+        # An ignored layer and the umask's mode say nothing about one file.
+        if (path in ignored and layer not in ignored) or (is_restricted(mode) and not is_default_mode(mode)):
+            private.append(path)
+    return private
 
 
 def _tidied(value: Any) -> Any:
