@@ -77,6 +77,7 @@ def test_a_locked_image_is_checked_through_a_noisy_console(layergen):
         "FAIL  service broken runs",
         "pass  file /etc/present.conf is there",
         "FAIL  file /etc/absent.conf is there",
+        "pass  the kernel has the manifest's arguments",
         "pass  service steady stays up",
         "pass  service noisy stays up",
         "pass  service job stays up or ends well",
@@ -88,7 +89,7 @@ def test_a_locked_image_is_checked_through_a_noisy_console(layergen):
         "FAIL  test wrong words",
         "FAIL  test hangs",
         "skip  test camera (it needs the board)",
-        "10 passed, 6 failed, 7 skipped",
+        "11 passed, 6 failed, 7 skipped",
     ]
     result.expect(1, "layergen.yaml:13: broken is not running; it exited with status 3", "| no sensor \ufffd\\x1b<&")
     result.expect(1, "layergen.yaml:8: /etc/absent.conf is missing", "lacks 'good'", "did not end within 1 s")

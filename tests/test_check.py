@@ -31,7 +31,7 @@ conf: {set: {A: one two}, append: {B: three}, remove: {A: two}, providers: {virt
 
 def test_a_manifest_that_takes_effect_draws_no_finding():
     manifest(EVERYTHING.lstrip())
-    verification = verified(distro='A = "distro"\nB = "distro"\nA:append = " more"\n')
+    verification = verified(distro='A = "distro"\nB = "distro"\nA += "more"\nA:append = " two"\n')
     assert said(verification) == []
     assert {"1 bbappend", "1 bbclass file", "3 packages", "the network manager (ifupdown)"} <= set(verification.checked)
     assert verification.unchecked == []
@@ -59,6 +59,11 @@ def test_a_manifest_that_takes_effect_draws_no_finding():
             "conf: {append: {'PACKAGECONFIG:pn-opencv': dnn}}",
             {},
             "6: warning: PACKAGECONFIG is for opencv, which is not built for vendor-image",
+        ),
+        (
+            "conf: {set: {A: one}, append: {A: two}}",
+            {"distro": 'A:append = " one more"\nA:append:mx8 = " other"\n'},
+            "6: warning: in vendor-image, meta-vendor/distro.conf:1 adds 'more' to this value",
         ),
         (
             "conf: {providers: {virtual/kernel: linux-rt}}",
@@ -146,6 +151,16 @@ def test_an_override_that_is_not_active_is_not_checked():
     verification = verified()
     assert said(verification) == []
     assert verification.unchecked == ["FOO:append:mx8 (its override is not active in vendor-image)"]
+
+
+def test_production_says_that_other_layers_are_not_searched_for_unpinned_sources():
+    manifest(image="production: true")
+    assert "other layers pin their sources" in verified().unchecked[0]
+
+
+def test_the_effect_of_uenv_is_not_checked():
+    cli.manifest("image: {base: vendor-image}\nkernel: {cmdline: quiet}", board="sk-tda4vm")
+    assert any("GRUB" in reason for reason in verified({"tisdk-uenv.bb": ""}).unchecked)
 
 
 DEBUG_TOOLS = {

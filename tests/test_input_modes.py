@@ -13,7 +13,7 @@ from layergen.manifest.load import read_manifest
 from layergen.manifest.target import Choices, resolve
 from layergen.render import render
 from tests.support import bitbake, models
-from tests.support.cli import manifest, write
+from tests.support.cli import OVERLAY, manifest, write
 from tests.support.images import Node, ext, needs_disk_tools
 from tests.support.software import run_tasks
 from tests.test_private_inputs import KEY, commit_all, git
@@ -133,3 +133,13 @@ def test_the_inspection_finds_a_widened_file_and_directory(way):
         "/opt/a/token has the mode 0644, not 0600",
         "/opt/a has the mode 0755, not 0700",
     }
+
+
+@pytest.mark.parametrize(("body", "name"), [(OVERLAY, "design.bit"), ("services: {a: {unit: a.service}}", "a.service")])
+def test_a_restricted_overlay_file_or_unit_is_refused(layergen, body, name):
+    write("a.service", "[Service]\nExecStart=/bin/true\n[Install]\nWantedBy=multi-user.target\n")
+    manifest(body)
+    Path(name).chmod(0o640)
+    layergen("generate").expect(2, f"{name} has the mode 0640", "[file-mode]")
+    Path(name).chmod(0o644)
+    layergen("generate").expect(0)

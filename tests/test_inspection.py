@@ -2,10 +2,12 @@
 
 import gzip
 import json
+import os
 from pathlib import Path
 
 import pytest
 
+from layergen.builder.image import own_kernel_config
 from layergen.image.checks import inspect_image
 from layergen.image.inspection import Outputs
 from layergen.manifest.load import read_manifest
@@ -242,6 +244,21 @@ def test_a_missing_boot_file(build):
 def test_a_kernel_symbol_that_took_no_effect(build, old, new, line, phrase, severity):
     build.config = CONFIG.replace(old, new)
     build.finds(build.inspect(), "kernel-config", line, phrase, severity)
+
+
+@pytest.mark.parametrize(
+    ("stamp", "age", "is_own"),
+    [("do_deploy.1a", 0, True), ("do_deploy.1a", 60, False), ("do_deploy_setscene.1a", 0, False)],
+)
+def test_a_config_counts_only_if_the_deployed_kernel_was_compiled_with_it(stamp, age, is_own):
+    config = write("tmp/work-shared/my-board/kernel-build-artifacts/.config", CONFIG).absolute()
+    stamps = Path("tmp/stamps/my_board-poky-linux")
+    write_tree(
+        stamps, {"u-boot/1.do_deploy.2b": "", "linux/6.do_deploy.sigdata.0c": "", "linux/6.do_shared_workdir.3d": ""}
+    )
+    time = config.stat().st_mtime + 1 - age
+    os.utime(write(stamps / f"linux/6.{stamp}"), (time, time))
+    assert own_kernel_config(config) == (config if is_own else None)
 
 
 def test_the_configuration_inside_the_kernel_wins_over_an_old_one_on_disk(build):

@@ -147,3 +147,9 @@ def test_a_fault_is_reported(said):
     findings = inspect(FAULTS[said]).findings
     assert any(said in finding.message for finding in findings), findings
     assert all(finding.location.line > 5 and "salt" not in finding.message for finding in findings)
+
+
+@pytest.mark.parametrize("line", ["DenyUsers op", "Match User op"])
+def test_access_rules_of_sshd_are_named_as_not_checked(line):
+    inspection = inspect({"/etc/ssh/sshd_config": Node(line)})
+    assert f"that sshd admits op ({line.split()[0]} in sshd_config is not evaluated)" in inspection.unchecked

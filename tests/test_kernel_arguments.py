@@ -1,10 +1,13 @@
 """`kernel.cmdline` on each BSP's way to the kernel. sh stands in for the boot loaders, which quote as it does."""
 
+import configparser
 import subprocess
 from pathlib import Path
 
 import pytest
 
+from layergen import load
+from layergen.boot.system_checks import system_questions
 from tests.support import bitbake, projects
 from tests.support.cli import manifest, write
 
@@ -67,6 +70,21 @@ def test_the_uenv_of_ti(layergen):
 @pytest.mark.parametrize(("board", "name"), [("jetson-orin", "KERNEL_ARGS"), ("qemuarm64", "QB_KERNEL_CMDLINE_APPEND")])
 def test_variables_that_are_used_in_single_quotes(layergen, board, name):
     assert sh(generated(layergen, board).expand(f"echo '${{{name}}}'")) == ARGUMENTS
+
+
+def test_a_percent_sign_passes_through_qemuboot_conf(layergen):
+    manifest("kernel: {cmdline: cma=10% a=%%}", board="qemuarm64")
+    layergen("generate").expect(0)
+    parser = configparser.ConfigParser()
+    parser["bsp"] = {"append": bitbake.read(bitbake.new_data(), FRAGMENT).getVar("QB_KERNEL_CMDLINE_APPEND")}
+    assert parser["bsp"]["append"].split() == ["cma=10%", "a=%%"]
+
+
+@pytest.mark.parametrize(("booted", "code"), [(f"rw {ARGUMENTS}", 0), (f"rw {ARGUMENTS}x", 1), ("rw acpi_osi=!", 1)])
+def test_the_booted_kernel_must_have_each_argument(booted, code):
+    [(_, _, script)] = system_questions(load(manifest(f"kernel:\n  cmdline: {ARGUMENTS}", board="sk-tda4vm")))
+    script = script.replace("/proc/cmdline", str(write("cmdline", f"{booted}\n")))
+    assert subprocess.run(["sh", "-c", script]).returncode == code
 
 
 def test_the_configuration_of_petalinux(layergen):

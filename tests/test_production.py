@@ -221,6 +221,10 @@ def test_a_clean_initramfs_passes_and_one_that_cannot_be_read_is_refused():
     assert inspected({}, initramfs=write("initrd.squashfs", "hsqs"))[0] == ["unreadable"]
 
 
+def test_compressed_files_are_named_as_not_searched():
+    assert "1 compressed file, such as /opt/keys.zip" in inspected({"/opt/keys.zip": "PK"})[1].summary
+
+
 def test_a_hash_that_cannot_be_tried_is_not_passed_in_silence():
     rules, result = inspected({"/etc/shadow": "op:$unknown$a$b:1::::::\n"})
     assert rules == [] and "the password of op" in result.summary.partition("Not checked")[2]

@@ -92,6 +92,14 @@ def test_set_reaches_the_image_and_not_the_initramfs(layergen, name):
     assert bitbake.words(bitbake.recipe(write("initramfs.bb", text), data), variable) == ["theirs"]
 
 
+@pytest.mark.parametrize("name", ["IMAGE_INSTALL", "IMAGE_FSTYPES"])
+def test_append_reaches_the_image_and_not_the_initramfs(layergen, name):
+    generate(layergen, f"conf: {{append: {{{name}: ours}}}}").expect(0)
+    data, text = bitbake.read(bitbake.new_data(), FRAGMENT), f'{name} = "theirs"\n'
+    assert "ours" in bitbake.words(bitbake.recipe(write("core-image-minimal.bb", text), data), name)
+    assert bitbake.words(bitbake.recipe(write("initramfs.bb", text), data), name) == ["theirs"]
+
+
 def test_a_capital_m_is_a_module(layergen):
     generate(layergen, "kernel: {config: {UIO: M, A: Y, B: N}}").expect(0)
     lines = next(RECIPES.rglob("*.cfg")).read_text().splitlines()

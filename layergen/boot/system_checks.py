@@ -1,4 +1,4 @@
-"""Whether the booted system is what `system` and `image` say."""
+"""Whether the booted system is what `system`, `kernel.cmdline` and `image` say."""
 
 from __future__ import annotations
 
@@ -33,6 +33,9 @@ def system_questions(target: Target) -> Iterator[Question]:
     for module in system.modules:
         script = f"test -d /sys/module/{module.replace('-', '_')} || {{ echo it is not in /sys/module; exit 1; }}\n"
         yield f"module {module} is loaded", target.at("system", "modules", module), script
+    if arguments := target.manifest.kernel.cmdline.split():
+        script = "".join(prints_word("cat /proc/cmdline", argument) for argument in arguments)
+        yield "the kernel has the manifest's arguments", target.at("kernel", "cmdline"), script
     for name, interface in system.network.items():
         title = f"{name} has the address {interface.address}" if interface.address else f"{name} is up"
         yield title, target.at("system", "network", name), _interface_script(name, interface)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from layergen.bitbake.environment import Environment
-from layergen.builder.image import flash_card, inspect_and_keep
+from layergen.builder.image import flash_card, inspect_and_keep, own_kernel_config
 from layergen.builder.steps import Action, Artifact, Command, Step, Values, own_recipes
 from layergen.compression import COMPRESSIONS, DECOMPRESSORS
 from layergen.diagnostics import BadInput, Finding, ToolFailed, short
@@ -132,7 +132,7 @@ class Goal:
             root_copies=list(filter(None, [*copies, path("IMAGE_ROOTFS")])),
             boot_files=self.target.manifest.image.wic.bootfiles,
             kernel=deploy / own.get("KERNEL_IMAGETYPE", ""),
-            kernel_config=path("STAGING_KERNEL_BUILDDIR", ".config"),
+            kernel_config=own_kernel_config(path("STAGING_KERNEL_BUILDDIR", ".config")),
             initramfs=deploy / f"{own.get('INITRAMFS_IMAGE_NAME', '')}.{initramfs_type}",
             qemuboot=self.deployed(".qemuboot.conf"),
         )

@@ -25,6 +25,22 @@ def inspect_and_keep(
     return result, findings
 
 
+def own_kernel_config(config: Path | None) -> Path | None:
+    """TMPDIR/work-shared/MACHINE/kernel-build-artifacts/.config, if the deployed kernel was compiled with it.
+
+    A kernel from the sstate cache leaves the .config of an earlier build in place. Its stamp is do_deploy_setscene.
+    """
+    if config is None or not config.is_file():
+        return None
+    stamps, machine = config.parents[3] / "stamps", config.parents[1].name.replace("-", "_")
+    # Only a kernel has this task.
+    for recipe in {stamp.parent for stamp in stamps.glob(f"{machine}-*/*/*.do_shared_workdir.*")}:
+        for stamp in recipe.glob("*.do_deploy.*"):
+            if ".sigdata." not in stamp.name and stamp.stat().st_mtime_ns >= config.stat().st_mtime_ns:
+                return config
+    return None
+
+
 def flash_card(image: Path) -> str:
     plain = image.with_suffix("") if image.suffix in DECOMPRESSORS else image
     if _has_block_map(plain):

@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 
 from layergen import notices
-from layergen.builder.image import flash_card, inspect_and_keep
+from layergen.builder.image import flash_card, inspect_and_keep, own_kernel_config
 from layergen.builder.steps import Action, Artifact, Builder, Command, Script, Step, Values, own_recipes
 from layergen.compression import COMPRESSIONS
 from layergen.conf_files import SYSTEM_CONFIG
@@ -274,5 +274,5 @@ class PetaLinuxBuilder(Builder):
             root_copies=[images / "rootfs.tar.gz"],  # The card is made from this one; other formats may be stale.
             boot_files=self._bootfiles,
             kernel=next(filter(Path.is_file, (images / name for name in ("Image", "uImage"))), None),
-            kernel_config=max(configs, key=os.path.getmtime, default=None),
+            kernel_config=own_kernel_config(max(configs, key=os.path.getmtime, default=None)),
         )

@@ -137,6 +137,8 @@ class Facts(Section):
     """Where there is no such variable: the boot scripts that set them, as a file pattern for each recipe."""
     cmdline_escapes: str = ""
     """The characters that need a backslash there."""
+    cmdline_doubles: str = ""
+    """The characters that are written twice there."""
     cmdline_in_script: bool = False
     """Whether the variable's value becomes part of a command in U-Boot's script."""
     has_extra_bootargs: bool = False

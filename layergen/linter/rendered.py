@@ -57,10 +57,16 @@ def lint_rendered(
         findings += check_production(goal, layer)
     by_path = {staged.root / name: file for name, file in files.items()}
     traced = (_traced(finding, by_path) for finding in findings)
-    found = unwaived([*layer.findings, *_of_models(target, layer), *_of_private_lines(target, layer), *traced])
+    found = unwaived([*_of_rendering(layer), *_of_models(target, layer), *_of_private_lines(target, layer), *traced])
     findings = in_order(masked(without_private_lines(found, target.manifest_files), target.document.secrets))
     reject_faulty(target, layer, findings)
     return findings
+
+
+def _of_rendering(layer: Layer) -> Iterator[Finding]:
+    """A clash with another manifest is an error that may be waived. Among the layer's own errors it could not be."""
+    for finding in layer.findings:
+        yield replace(finding, severity="error") if finding.rule == notices.OTHER_MANIFEST else finding
 
 
 def _of_private_lines(target: Target, layer: Layer) -> Iterator[Finding]:

@@ -65,11 +65,13 @@ def _add_variables(target: Target, layer: Layer) -> None:
         for name, value in changes.items():
             words, origin = without_commas(name, value), target.at("conf", kind, name)
             layer.findings += check_commas(name, words, origin)
-            layer.configure("Additions and removals", operation(name, kind, words), origin)
+            # What is removed, such as debug-tweaks, is unwanted in an initramfs too.
+            variable = _for_the_image(name, target) if kind == "append" else name
+            layer.configure("Additions and removals", operation(variable, kind, words), origin)
 
 
 def _for_the_image(name: str, target: Target) -> str:
-    """A forced value beats every recipe's own, so a variable that describes one image is set for ours alone."""
+    """A forced or appended value reaches every recipe, so a variable that describes one image changes in ours alone."""
     variable, *overrides = name.split(":")
     if variable not in _OF_THE_ROOTFS + _OF_THE_IMAGE_FILE or any(each.startswith("pn-") for each in overrides):
         return name

@@ -16,4 +16,6 @@ def for_variable(arguments: str, facts: Facts) -> str:
     """As the value of the BSP's variable for them."""
     if facts.cmdline_in_script:
         arguments = for_boot_script(arguments)
-    return arguments.translate({ord(character): f"\\{character}" for character in facts.cmdline_escapes})
+    spellings = {ord(character): f"\\{character}" for character in facts.cmdline_escapes}
+    spellings |= {ord(character): character * 2 for character in facts.cmdline_doubles}
+    return arguments.translate(spellings)

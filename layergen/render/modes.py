@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from layergen import git, notices
-from layergen.diagnostics import Finding, Location, Severity
+from layergen.diagnostics import Finding, Location, Severity, short
 from layergen.privacy import PRIVATE_MODE, holds_private_key, is_default_mode, is_restricted
 from layergen.project.walk import Listing
 from layergen.render.content import Content, content_of
@@ -73,6 +73,14 @@ def own_mode(path: str, content: Content, origin: Location, layer: Layer) -> int
     hint = "if a service needs it, set 'owner' or 'mode'"
     report_once(Finding(origin, "note", notices.FILE_MODE, message, hint), layer)
     return mode
+
+
+def require_open(path: Path, origin: Location, layer: Layer, reason: str, advice: str) -> None:
+    """For an input that every user of the image can read, whatever its mode."""
+    if has_restricted_mode(content := read_inputs([path])[path]):
+        state = "holds a private key" if content.is_key else f"has the mode {content.mode:04o}"
+        fix = advice if content.is_key else f"if they may, run 'chmod a+r' on it; {advice}"
+        layer.reject(notices.FILE_MODE, origin, f"{short(path)} {state}, but {reason}", fix)
 
 
 def with_execute(mode: int) -> int:

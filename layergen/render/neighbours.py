@@ -15,6 +15,9 @@ from layergen.render.files import destination
 from layergen.render.layer import Layer
 from layergen.render.sources import text_of
 
+_ONE_PATH = f"keep it in one of them; if they are for different images, pass --ignore {notices.OTHER_MANIFEST}"
+_ONE_VALUE = f"give both the same value; to change both, apply the first with --ignore {notices.OTHER_MANIFEST}"
+
 
 def render(target: Target, layer: Layer) -> None:
     if target.project is None:
@@ -34,7 +37,7 @@ def _same_paths(name: str, files: list[Path], layer: Layer) -> Iterator[Finding]
     for file in layer.promised:
         if destination(file.path) in theirs:
             message = f"the manifest '{name}' installs {file.path} too, and an image cannot hold both"
-            yield Finding(file.origin, "warning", notices.OTHER_MANIFEST, message, "keep it in one of them")
+            yield Finding(file.origin, "warning", notices.OTHER_MANIFEST, message, _ONE_PATH)
 
 
 def _other_values(name: str, key: str, files: list[Path], target: Target, layer: Layer) -> Iterator[Finding]:
@@ -43,7 +46,7 @@ def _other_values(name: str, key: str, files: list[Path], target: Target, layer:
     for symbol, (value, origin) in _symbols(key, target, layer).items():
         if theirs.get(symbol, value) != value:
             message = f"the manifest '{name}' sets CONFIG_{symbol} to {theirs[symbol]}, and either may win"
-            yield Finding(origin, "warning", notices.OTHER_MANIFEST, message, "give both the same value")
+            yield Finding(origin, "warning", notices.OTHER_MANIFEST, message, _ONE_VALUE)
 
 
 def _symbols(key: str, target: Target, layer: Layer) -> dict[str, tuple[str | None, Location]]:

@@ -16,6 +16,7 @@ from layergen.manifest.target import Target
 from layergen.project.base import RECIPES
 from layergen.render.layer import File, Layer
 from layergen.render.license import licensing
+from layergen.render.modes import require_open
 from layergen.render.template import fill
 
 _PLAIN_NAME = re.compile(r"\w[-\w.+]*", re.ASCII)
@@ -93,6 +94,9 @@ def _render_recipe(name: str, overlay: Overlay, overlay_class: OverlayClass, tar
     directory = f"{RECIPES}/{name}"
     for staged, file in inputs.items():
         layer.add(f"{directory}/files/{staged}", file)
+        if isinstance(file.content, Path):
+            reason = "every user of the image can read an overlay's files"
+            require_open(file.content, file.origin, layer, reason, "to keep it out of commits, have git ignore it")
     sources = {staged.partition("/")[0]: file.origin for staged, file in inputs.items()}
     text = fill(
         f"{RECIPES}/overlay/overlay.bb",

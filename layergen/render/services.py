@@ -14,6 +14,7 @@ from layergen.render.accounts import derived_id, users_of_image
 from layergen.render.inputs import unit_file
 from layergen.render.layer import File, Layer
 from layergen.render.license import licensing
+from layergen.render.modes import require_open
 from layergen.render.overlays import reject_unknown
 from layergen.render.service_checks import check_service
 from layergen.render.service_commands import Contents, commands_of, interpreter_package
@@ -73,7 +74,10 @@ def _render_service(name: str, service: Service, shared: _Shared, target: Target
     )
     sources = {f"{name}.service": unit}
     layer.claim(f"/lib/systemd/system/{name}.service", origin)
-    if not service.unit:
+    if service.unit:
+        advice = "put secrets into a file under 'files', and name that in EnvironmentFile="
+        require_open(service.unit, origin, layer, "systemd shows a unit's settings to every user", advice)
+    else:
         sources[f"{name}.init"] = File(_init_script(name, service, target), origin)
         layer.claim(f"/etc/init.d/{name}", origin)
     for staged, file in sources.items():

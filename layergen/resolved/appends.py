@@ -26,6 +26,8 @@ def check(verification: Verification) -> None:
     _check_classes(verification, classes)
     for paths in appends.values():
         _check_appends(verification, paths, verification.layer.files[str(paths[0])].origin)
+    if verification.target.facts.uenv in {recipe_name(path.name) for paths in appends.values() for path in paths}:
+        verification.skip("that uEnv.txt takes effect", "it has none if the board boots through GRUB or a FIT image")
     verification.count(len(classes), "bbclass file")
     verification.count(len(appends), "bbappend")
 

@@ -22,3 +22,4 @@ def check(verification: Verification) -> None:
             why, fix = removal(verification, name)
             verification.report(place, notices.PRODUCTION_SERVER, f"the debug server {name} must not ship: {why}", fix)
     verification.checked.append("debug features and servers")
+    verification.skip("that the recipes of other layers pin their sources", "only the manifest's own are searched")

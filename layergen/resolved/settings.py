@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import fnmatch
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -83,6 +84,7 @@ def check(verification: Verification) -> None:
             _report_unbuilt(verification, setting)
         elif setting.applies_in(environment):
             _check_value(verification, setting, _undone_by_manifest(setting, settings, environment), environment)
+            _check_additions(verification, setting, environment)
             _check_choice(verification, setting)
             verified += 1
         elif setting.variable in ("RDEPENDS", "RRECOMMENDS") and verification.installed.keys() & setting.conditions:
@@ -117,7 +119,6 @@ def _undone_by_manifest(setting: Setting, settings: list[Setting], environment: 
 
 
 def _check_value(verification: Verification, setting: Setting, undone: set[str], environment: Environment) -> None:
-    """Only the manifest's own words are looked for: a vendor's :append still adds to a value that is set."""
     value = environment.get(setting.variable)
     present = set(setting.split(value))
     wrong = [word for word in setting.words if (word in present) == setting.removes and word not in undone]
@@ -136,6 +137,24 @@ def _check_value(verification: Verification, setting: Setting, undone: set[str],
     is_certain = not setting.is_raw and not (rival and rival.is_python)
     hint = f"'bitbake -e {setting.recipe}' lists every line that changes {setting.variable}"
     verification.report(setting.origin, notices.NO_EFFECT, message, hint, "error" if is_certain else "warning")
+
+
+def _check_additions(verification: Verification, setting: Setting, environment: Environment) -> None:
+    """BitBake applies :append and :prepend after every override, so they also add to a value of conf.set."""
+    given = {name.partition(":")[0] for name in verification.target.manifest.conf.set}
+    if not setting.replaces or setting.is_raw or setting.variable not in given:
+        return
+    history = environment.history.get(setting.variable, [])
+    wanted = {word for each in history if _is_ours(each) for word in setting.split(each.value)}
+    unwanted = set(setting.split(environment.get(setting.variable))) - wanted
+    for operation in history:
+        # `+=` is printed as "append", and loses against the manifest.
+        is_addition = re.search(r"[:_](?:append|prepend)", operation.kind) and not operation.is_python
+        added = " ".join(word for word in setting.split(operation.value) if word in unwanted)
+        if is_addition and added:
+            message = f"in {setting.recipe}, {operation.location} adds '{added}' to this value"
+            hint = f"if it is unwanted, write: conf: {{remove: {{{setting.variable}: '{added}'}}}}"
+            verification.report(setting.origin, notices.NO_EFFECT, message, hint, "warning")
 
 
 def _fault(setting: Setting, words: list[str]) -> str:

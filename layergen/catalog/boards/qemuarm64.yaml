@@ -6,6 +6,8 @@ machine: qemuarm64
 machines: [qemuarm64]
 kernel: linux-yocto
 cmdline: QB_KERNEL_CMDLINE_APPEND
+# qemuboot.bbclass writes it, and runqemu reads it, with Python's ConfigParser.
+cmdline_doubles: "%"
 artifact: .ext4
 wic_optional: true
 bootfiles: [Image]

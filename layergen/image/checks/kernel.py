@@ -19,7 +19,7 @@ def check(inspection: Inspection) -> None:
         return
     actual = built_configuration(inspection.outputs)
     if not actual:
-        inspection.skip("the kernel's configuration", "it came from the sstate cache, without its .config")
+        inspection.skip("the kernel's configuration", "the kernel holds no copy, and no .config is known to be its own")
         return
     for symbol, (entry, severity) in wanted.items():
         value = actual.get(symbol, "n")
@@ -54,7 +54,7 @@ def _place(inspection: Inspection, symbol: str) -> Location:
 
 
 def built_configuration(outputs: Outputs) -> dict[str, str]:
-    """The copy inside the kernel comes first: after a build from the sstate cache, the .config may be an older one."""
+    """The copy inside the kernel comes first: a kernel from the sstate cache has no other."""
     entries = []
     if outputs.kernel and outputs.kernel.is_file():
         _, marker, rest = outputs.kernel.read_bytes().partition(_EMBEDDED)

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from layergen import notices, production
-from layergen.diagnostics import Severity
+from layergen.diagnostics import Severity, counted
 from layergen.image.checks.initramfs import each_initramfs
 from layergen.image.formats.base import FileSystem
 from layergen.image.inspection import Inspection
@@ -18,6 +18,7 @@ _AUTOLOGIN = re.compile(
     r"^[^#\n]*(?:--autologin|getty\b.* -a ?\w|/autologin\b|login -f|^\w+:\d*:\w+:-?/bin/(?:ba)?sh$)", re.MULTILINE
 )
 
+_ARCHIVE = re.compile(r".*\.(?:gz|tgz|xz|bz2|zst|lz4|zip|jar|whl|7z|squashfs)")
 _SHARED_LIBRARY = re.compile(r".*/lib[^/]*\.so[.\d]*")
 
 
@@ -33,12 +34,19 @@ def check(inspection: Inspection, system: System) -> None:
         return
     own_files = {path for _, paths in inspection.own_packages.values() for path in paths}
     faults = list(_logins(system, inspection, "the image"))
+    archives: list[str] = []
     for mount, files in {"": system.root, **system.mounts}.items():
         if files:
-            faults += _in_files(files, mount, "the image", own_files)
+            paths = list(_paths(files))
+            faults += _in_files(files, paths, mount, "the image", own_files)
+            archives += (mount + path for path in paths if _ARCHIVE.fullmatch(path))
+    if archives:
+        subject = f"private keys in {counted(len(archives), 'compressed file')}, such as {archives[0]}"
+        inspection.skip(subject, "they are not unpacked")
     for name, initramfs in each_initramfs(inspection, system):
         where = f"the initramfs in {name}"
-        for fault in (*_logins(initramfs, inspection, where), *_in_files(initramfs.root, "", where, own_files)):
+        in_files = _in_files(initramfs.root, _paths(initramfs.root), "", where, own_files)
+        for fault in (*_logins(initramfs, inspection, where), *in_files):
             faults.append(fault._replace(hint="change the recipe that INITRAMFS_IMAGE names"))
     for fault in faults:
         inspection.report(inspection.target.at("image", "production"), *fault)
@@ -81,8 +89,8 @@ def _root_over_ssh(system: System, passwords: dict[str, str], where: str) -> Ite
         yield Fault(notices.PRODUCTION_ROOT_SSH, message, "write: system: {users: {root: {locked: true}}}")
 
 
-def _in_files(files: FileSystem, mount: str, where: str, own_files: set[str]) -> Iterator[Fault]:
-    for inside in _paths(files):
+def _in_files(files: FileSystem, paths: Iterable[str], mount: str, where: str, own_files: set[str]) -> Iterator[Fault]:
+    for inside in paths:
         path, name = mount + inside, inside.rpartition("/")[2]
         with files.open(inside) as stream:
             has_key = production.holds_private_key(name, stream)

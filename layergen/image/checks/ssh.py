@@ -12,6 +12,7 @@ from layergen.image.system import System, User
 from layergen.render.ssh_keys import Key, key_lines, keys_of, parse_key
 
 _KEYS = ".ssh/authorized_keys"
+_ACCESS_RULES = ("Match", "AllowUsers", "DenyUsers", "AllowGroups", "DenyGroups")
 _ANOTHER_STEP = "look for a recipe or a ROOTFS_POSTPROCESS_COMMAND that changes it"
 _USE_OPENSSH = "add ssh-server-openssh to image.features, in place of dropbear"
 
@@ -43,6 +44,8 @@ def check_keys(inspection: Inspection, system: System, name: str) -> None:
         problems += _dropbear_problems(system, account, wanted)
     if system.which("sshd"):
         problems += _openssh_problems(system, account, name)
+        if rules := [keyword for keyword in _ACCESS_RULES if keyword.lower() in _sshd_settings(system)]:
+            inspection.skip(f"that sshd admits {name}", f"{' and '.join(rules)} in sshd_config is not evaluated")
     if not (system.which("dropbear") or system.which("sshd")):
         message, hint = f"'{name}' has ssh keys, but the image has no ssh server", "add ssh-server-dropbear"
         inspection.report(place, notices.ACCOUNT, message, f"{hint} to image.features", "warning")
@@ -92,7 +95,7 @@ def _openssh_problems(system: System, account: User, name: str) -> Iterator[Prob
 
 
 def _sshd_settings(system: System) -> dict[str, list[str]]:
-    """The first value of a keyword counts. Match blocks are left out."""
+    """The first value of a keyword counts. The content of Match blocks is left out."""
     directory = "/etc/ssh/sshd_config.d"
     paths = [f"{directory}/{name}" for name in system.names(directory) if name.endswith(".conf")]
     if directory not in system.text("/etc/ssh/sshd_config"):
@@ -101,7 +104,7 @@ def _sshd_settings(system: System) -> dict[str, list[str]]:
     for path in (*paths, "/etc/ssh/sshd_config"):
         for line in key_lines(system.text(path)):
             keyword, *values = re.split(r"[\s=]+", line)
+            settings.setdefault(keyword.lower(), values)
             if keyword.lower() == "match":
                 break
-            settings.setdefault(keyword.lower(), values)
     return settings
