@@ -74,8 +74,8 @@ class Memory(FileSystem):
         return io.BytesIO(self.nodes[path].content.encode())
 
 
-def inspect(changes):
-    write_tree(".", {"op.pub": KEY, "root.pub": f"restrict {KEY}", "tree/a": ""})
+def inspect(changes, options="restrict"):
+    write_tree(".", {"op.pub": KEY, "root.pub": f"{options} {KEY}", "tree/a": ""})
     target = resolve(read_manifest(manifest(MANIFEST, board="generic")), Choices())
     inspection = Inspection(target, render(target), Outputs(Path("image"), write("packages", "demo-files arm 1\n")))
     system = System(Memory({path: node for path, node in (ROOTFS | changes).items() if node}))
@@ -153,3 +153,12 @@ def test_a_fault_is_reported(said):
 def test_access_rules_of_sshd_are_named_as_not_checked(line):
     inspection = inspect({"/etc/ssh/sshd_config": Node(line)})
     assert f"that sshd admits op ({line.split()[0]} in sshd_config is not evaluated)" in inspection.unchecked
+
+
+def test_an_escaped_quote_is_reported_for_dropbear():
+    options = r'command="echo \"a b\""'
+    changes = edit("/root/.ssh/authorized_keys", "restrict", options) | edit(
+        "/usr/sbin/dropbear", "no-pty", 'command="'
+    )
+    (finding,) = inspect(changes, options).findings
+    assert "dropbear misreads" in finding.message

@@ -76,6 +76,9 @@ def _dropbear_problems(system: System, account: User, keys: list[Key]) -> Iterat
     for key in keys:
         if f"{key.type}\0".encode() not in program:
             yield f"this dropbear does not support keys of the type {key.type}", _USE_OPENSSH
+        # Its parser takes an escaped quote for the end of the value (checkpubkey_line in svr-authpubkey.c).
+        if '\\"' in key.options:
+            yield 'dropbear misreads \\" in the options of a key', f"use single quotes there, or {_USE_OPENSSH}"
         for option in key.option_names:
             text = spellings.get(option, "").replace("=", '="')
             if not text or f"{text}\0".encode() not in program:
