@@ -175,3 +175,24 @@ def test_a_kas_repository_that_ignores_the_layer_draws_a_warning(layergen):
     layergen("apply", build).expect(0, "meta-user: warning: git ignores this layer", "!meta-user/")
     write(".gitignore", "build/\nmeta-*/\n!meta-user/\n")
     assert "git ignores" not in layergen("apply", build).expect(0).err
+
+
+@pytest.mark.parametrize("recipe", ["acme-image.bb", "acme-image_1.0.bb"])
+def test_an_image_that_requires_another_file_gets_the_users_before_scarthgap(layergen, recipe):
+    manifest("image: {base: acme-image}\nsystem: {users: {op: {}}}", board="generic")
+    files = {
+        recipe: "require common.inc\n",
+        "common.inc": "inherit ${IMAGE_CLASSES}\n",
+        "classes/extrausers.bbclass": "",
+    }
+    images = write_tree("poky/meta/recipes-core/images", files).absolute()
+    layer = projects.yocto(series="kirkstone") / "meta-user"
+    layergen("apply", layer.parent).expect(0)
+
+    name_of_file = "${@bb.parse.vars_from_file(d.getVar('FILE', False), d)[0] or 'defaultpkgname'}"
+    data = bitbake.read(
+        bitbake.new_data(layer, images, PN=name_of_file, IMAGE_CLASSES=""), layer / "conf/layergen/demo.inc"
+    )
+    [append] = layer.glob(f"*/*/{recipe.replace('1.0', '%')}append")
+    data.setVar("__BBAPPEND", str(append))
+    assert "useradd" in bitbake.bb.parse.handle(str(images / recipe), data)[""].getVar("EXTRA_USERS_PARAMS")

@@ -40,6 +40,8 @@ class Series(Section):
     """Whether capitals in a recipe's name, and the old names of licences, are errors."""
     defers_packagegroup: bool
     """Whether PACKAGE_ARCH may follow the inherit of packagegroup."""
+    defers_image_classes: bool = False
+    """Whether image.bbclass inherits IMAGE_CLASSES only at the end of the recipe."""
     setuptools: Literal["setup.py", "pep517", "pep621"]
     """What its setuptools can build from: pep517 is pyproject.toml's build-system, and pep621 its [project] too."""
     multiconfig_recipes: bool = True

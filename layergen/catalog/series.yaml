@@ -50,6 +50,7 @@
 - name: scarthgap
   public_cache: {sstate: "http://sstate.yoctoproject.org/all", hashserv: "wss://hashserv.yoctoproject.org/ws"}
   go_proxy: true
+  defers_image_classes: true
   compilers: {go: 1.22, rust: 1.75}
 - name: styhead
   public_cache: {sstate: "http://cdn.jsdelivr.net/yocto/sstate/all", hashserv: "wss://hashserv.yoctoproject.org/ws"}

@@ -22,6 +22,7 @@ from layergen.render import (
     further_layers,
     handover,
     image,
+    image_classes,
     links,
     model_runtime,
     models,
@@ -68,6 +69,7 @@ _CONTENTS = (
     image,
     reports,
     wic,
+    image_classes,
     flows,
     neighbours,
 )
