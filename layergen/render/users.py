@@ -23,24 +23,15 @@ def render(target: Target, layer: Layer) -> None:
     owned = [file for file in layer.promised if (file.owner, file.group) != ("root", "root")]
     directories = [directory for directory in layer.promised_directories if not directory.package]
     in_homes = any(file.path.startswith("/home/") for file in layer.promised)
-    if not (users or system.groups or owned or directories or in_homes):
+    has_accounts = bool(users or system.groups or owned or directories)
+    if not (has_accounts or in_homes):
         return
     existing = existing_users(target, layer)
     homes = _homes(target, layer, existing)
-    if not (users or system.groups or owned or directories or homes):
+    if not (has_accounts or homes):
         return
     check_accounts(target, layer, existing)
-    keys = {}
-    for name, user in users.items():
-        if user.ssh_keys:
-            check_keys(name, target, layer)
-            keys[name] = [shell_word(str(key)) for key in keys_of(name, target)]
-    sudoers = {name: "ALL" if user.sudo is True else "NOPASSWD: ALL" for name, user in users.items() if user.sudo}
-    if sudoers:
-        layer.installs["sudo"] = target.at("system", "users", next(iter(sudoers)), "sudo")
-    # Only the finished rootfs shows whether a package made these.
-    expected = existing | daemons().vendor_users
-    unknown = [name for name, user in users.items() if user.remove and name not in expected]
+    unknown = _unknown_removals(users, existing)
     name = f"layergen-{target.full_name}-users"
     origin = target.at("system", "users") if users else target.at("system" if system.groups else "files")
     text = fill(
@@ -51,15 +42,40 @@ def render(target: Target, layer: Layer) -> None:
         unknown=unknown,
         pins=list(_system_ids(target)),
         homes=homes,
-        keys=keys,
+        keys=_keys(target, layer),
         without_sudo=[name for name, user in users.items() if user.loses_sudo],
-        sudoers=sudoers,
+        sudoers=_sudoers(target, layer),
         owned=[(file, shell_word(file.path)) for file in owned],
         directories=[(directory, shell_word(directory.path)) for directory in directories],
     )
     layer.add(f"classes/{name}.bbclass", File(text, origin))
     setting = flow_of(target).for_image("append", "IMAGE_CLASSES", [name])
     layer.configure(f"For {target.rootfs_image} only", setting, origin)
+
+
+def _keys(target: Target, layer: Layer) -> dict[str, list[str]]:
+    keys = {}
+    for name, user in target.manifest.system.users.items():
+        if user.ssh_keys:
+            check_keys(name, target, layer)
+            keys[name] = [shell_word(str(key)) for key in keys_of(name, target)]
+    return keys
+
+
+def _sudoers(target: Target, layer: Layer) -> dict[str, str]:
+    sudoers = {}
+    for name, user in target.manifest.system.users.items():
+        if user.sudo:
+            if not sudoers:
+                layer.installs["sudo"] = target.at("system", "users", name, "sudo")
+            sudoers[name] = "ALL" if user.sudo is True else "NOPASSWD: ALL"
+    return sudoers
+
+
+def _unknown_removals(users: dict[str, User], existing: set[str]) -> list[str]:
+    """Only the finished rootfs shows whether a package made these."""
+    expected = existing | daemons().vendor_users
+    return [name for name, user in users.items() if user.remove and name not in expected]
 
 
 def _commands(target: Target, unknown: list[str]) -> Iterator[str]:
