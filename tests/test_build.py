@@ -16,7 +16,7 @@ from tests.support.tools import script
 KRIA_FILES = "ramdisk.cpio.gz.u-boot boot.scr Image system.dtb"
 CONFIGURE = ["petalinux-config", "--silentconfig"]
 RESOLVE = ["petalinux-build", "-c", "petalinux-image-minimal", "-x", "listtasks"]
-CHECK = [["-g", "core-image-minimal"], ["-e", "-b", "/vendor/core-image-minimal.bb"], ["-e"]]
+CHECK = [["-g", "core-image-minimal"], ["-e", "core-image-minimal"], ["-e"]]
 TWO_RECIPES = OVERLAY + "files: {/etc/demo.conf: design.dtsi}"
 
 

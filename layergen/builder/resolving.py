@@ -12,7 +12,7 @@ from layergen.builder.steps import Action, Command, Step, Values
 from layergen.diagnostics import ToolFailed, short
 from layergen.project import Project
 from layergen.resolved.resolution import Resolution
-from layergen.shell import Unquoted, shell_line
+from layergen.shell import shell_line
 
 
 class Resolver:
@@ -30,7 +30,8 @@ class Resolver:
     def add(self, target: str, recipes: Iterable[str] = ()) -> Resolution:
         """BitBake is also asked for the variables of these recipes, as far as the target needs them."""
         resolution = self.resolutions[target] = Resolution()
-        self._questions += (self._ask(resolution, recipe) for recipe in dict.fromkeys(recipes))
+        prefix = target[: target.rfind(":") + 1]
+        self._questions += (self._ask(resolution, prefix, recipe) for recipe in dict.fromkeys(recipes))
         return resolution
 
     def steps(self) -> list[Step]:
@@ -43,18 +44,13 @@ class Resolver:
             Action("read the packages' dependencies", self._read_cache),
         ]
 
-    def _ask(self, resolution: Resolution, recipe: str) -> Command:
+    def _ask(self, resolution: Resolution, prefix: str, recipe: str) -> Command:
         def take(environment: Environment) -> None:
             resolution.environments[recipe] = environment
 
-        # With -b, BitBake parses that one file and does not load all the others.
-        return Command(
-            f"Ask BitBake about {recipe}",
-            shell_line(*self._bitbake, "-e", "-b", Unquoted('"$RECIPE_FILE"')),
-            given=lambda: {"RECIPE_FILE": resolution.recipes[recipe].key},
-            take=take,
-            when=lambda: recipe in resolution.recipes,
-        )
+        # `-e -b FILE` would be faster, but leaves the bbappends out (matchFiles in cooker.py of BitBake 2.8).
+        line = shell_line(*self._bitbake, "-e", prefix + recipe)
+        return Command(f"Ask BitBake about {recipe}", line, take=take, when=lambda: recipe in resolution.recipes)
 
     def _configure(self, environment: Environment) -> None:
         self.configuration = environment

@@ -117,20 +117,20 @@ def package_wic():
 
 
 def split_target(target):
-    """Its multiconfig, and its name or file."""
+    """Its multiconfig and its name."""
     return target.split(":")[1:] if target.startswith("mc:") else ("", target)
 
 
 def bitbake():
-    accept("-c --cmd", "-R --postread", "-b --buildfile")
+    accept("-c --cmd", "-R --postread")
     accept("-r --read", type=Path)
     accept("-e --environment", "-g --graphviz", action="store_true")
     accept("targets", nargs="*")
     given = parser.parse_args(arguments)
     switched = f"{given.read.parent.name}-{given.read.stem}" if given.read else ""
     if given.environment:
-        multiconfig, recipe = split_target(given.buildfile or "".join(given.targets))
-        print_environment(switched or multiconfig, Path(recipe).stem)
+        multiconfig, recipe = split_target("".join(given.targets))
+        print_environment(switched or multiconfig, recipe)
     elif given.graphviz:
         write_graph(given.targets)
     elif not given.cmd:
