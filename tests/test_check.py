@@ -146,6 +146,11 @@ def test_a_key_without_effect_is_reported_at_its_line(body, build, finding):
     assert said(verified(**build)) == [finding]
 
 
+def test_a_site_may_replace_the_manifests_caches():
+    manifest("cache: {sstate: /shared/sstate}")
+    assert said(verified(distro='SSTATE_DIR = "/site/sstate"\n')) == []
+
+
 def test_an_override_that_is_not_active_is_not_checked():
     manifest("conf: {append: {'FOO:mx8': bar}}")
     verification = verified()

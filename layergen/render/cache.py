@@ -9,7 +9,7 @@ from layergen.render.assignment import Assignment, operation
 from layergen.render.layer import File, Layer
 from layergen.render.template import fill
 
-_COMMENT = "Shared downloads and results"
+CACHES = "Shared downloads and results"
 _SCHEMES = ("git", "gitsm", "ftp", "http", "https")
 
 
@@ -18,7 +18,7 @@ def render(target: Target, layer: Layer) -> None:
 
     def put(name: str, value: str | None, key: str) -> None:
         if value:
-            layer.configure(_COMMENT, Assignment(name, value), target.at("cache", key))
+            layer.configure(CACHES, Assignment(name, value), target.at("cache", key))
 
     put("DL_DIR", cache.downloads, "downloads")
     put("SSTATE_DIR", cache.sstate, "sstate")
@@ -44,4 +44,4 @@ def _survive_unreachable_caches(target: Target, layer: Layer) -> None:
         f"classes/{name}.bbclass",
         File(fill("classes/caches.bbclass", target, function=re.sub(r"\W", "_", name)), origin),
     )
-    layer.configure(_COMMENT, operation("INHERIT", "append", name), origin)
+    layer.configure(CACHES, operation("INHERIT", "append", name), origin)

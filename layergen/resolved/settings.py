@@ -14,6 +14,7 @@ from layergen.diagnostics import Location, Severity
 from layergen.manifest.target import Target
 from layergen.project.base import FRAGMENTS
 from layergen.render.assignment import Assignment, separator_of
+from layergen.render.cache import CACHES
 from layergen.render.conf import RAW
 from layergen.render.layer import Layer
 from layergen.resolved.verification import Verification
@@ -65,6 +66,8 @@ def settings_of(target: Target, layer: Layer) -> Iterator[Setting]:
     others = {name for image in target.images for name in (image, target.for_image(image).rootfs_image)}
     others -= {target.image, target.rootfs_image}
     for comment, lines in layer.conf.items():
+        if comment == CACHES:
+            continue  # They do not change the image, and a site's own configuration may well replace them.
         for line in lines:
             if (assignment := line.assignment) and assignment.operator not in _DEFAULTS:
                 named = [name.removeprefix("pn-") for name in assignment.parts.overrides if name.startswith("pn-")]
