@@ -78,6 +78,7 @@ def test_a_locked_image_is_checked_through_a_noisy_console(layergen):
         "pass  file /etc/present.conf is there",
         "FAIL  file /etc/absent.conf is there",
         "pass  the kernel has the manifest's arguments",
+        "pass  the home of cam is writable",
         "pass  service steady stays up",
         "pass  service noisy stays up",
         "pass  service job stays up or ends well",
@@ -89,7 +90,7 @@ def test_a_locked_image_is_checked_through_a_noisy_console(layergen):
         "FAIL  test wrong words",
         "FAIL  test hangs",
         "skip  test camera (it needs the board)",
-        "11 passed, 6 failed, 7 skipped",
+        "12 passed, 6 failed, 7 skipped",
     ]
     result.expect(1, "layergen.yaml:13: broken is not running; it exited with status 3", "| no sensor \ufffd\\x1b<&")
     result.expect(1, "layergen.yaml:8: /etc/absent.conf is missing", "lacks 'good'", "did not end within 1 s")

@@ -46,9 +46,9 @@ def command(
     style: str,
     strict: bool,
 ) -> int:
-    """Verify with BitBake that each key takes effect, and build nothing.
+    """Verify with BitBake that each key takes effect.
 
-    It lints and applies the manifest, and has BitBake resolve the image.
+    It lints and applies the manifest, has BitBake resolve the image, and builds nothing.
 
     \b
     Examples:

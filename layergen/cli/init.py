@@ -29,8 +29,9 @@ from layergen.shell import shell_line
 def command(
     directory: Path, board: str, name: str | None, overlay: Path | None, release: str | None, flow: str | None
 ) -> None:
-    """Write a first manifest with its schema and a .gitignore, and generate its layer.
+    """Write a first manifest, and generate its layer.
 
+    It also writes the manifest's schema, for editors, and a .gitignore.
     Inside a project, the release and the flow are the project's, and no layer is generated.
 
     \b

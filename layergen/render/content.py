@@ -60,6 +60,19 @@ def content_of(path: Path) -> Content:
         return Content(mode, stream.readline(_MAX_FIRST_LINE), read_elf(stream))
 
 
+# zipfile raises UnicodeError for a damaged name, and RuntimeError for an encrypted file.
+_DAMAGED = (
+    tarfile.TarError,
+    zipfile.BadZipFile,
+    zlib.error,
+    lzma.LZMAError,
+    EOFError,
+    OSError,
+    RuntimeError,
+    UnicodeError,
+)
+
+
 def archive_tree(path: Path) -> Tree | None:
     """None unless it is a zip or tar archive that Python can read. BitBake judges the others."""
     status = path.stat()
@@ -71,7 +84,7 @@ def _read_archive(path: Path, _changed: int, _size: int) -> Tree | None:
     read = _zip_members if path.suffix == ".zip" else _tar_members
     try:
         return {posixpath.normpath(name).lstrip("/") or ".": content for name, content in read(path)}
-    except (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError):
+    except _DAMAGED:
         return None
 
 

@@ -100,7 +100,7 @@ def _add_base(root):
     script(root / "etc/start", _START)
     files = {
         "etc/inittab": "::sysinit:/etc/start\nttyS0::respawn:/sbin/getty -L 115200 ttyS0\n",
-        "etc/passwd": "root:x:0:0::/:/bin/sh\ncam:x:900:900::/:/bin/false\n",
+        "etc/passwd": "root:x:0:0::/:/bin/sh\ncam:x:900:900::/tmp:/bin/false\n",
         "etc/shadow": "root:!:19000::::::\ncam:!:19000::::::\n",
         "etc/group": "root:x:0:\ncam:x:900:\n",
     }
