@@ -13,6 +13,7 @@ from layergen.api.loading import require_project, stop_at_errors
 from layergen.api.plans import Plan
 from layergen.api.reporter import SILENT, Reporter
 from layergen.builder import builder_for
+from layergen.builder.last_check import load_last_check
 from layergen.builder.preflight import preflight
 from layergen.builder.runner import StepRunner
 from layergen.builder.steps import Action, Artifact, Builder, Firmware, Step, Values
@@ -50,7 +51,7 @@ def build(
     reporter: Reporter = SILENT,
 ) -> BuildResult:
     """Lint and apply the manifest, build and package the image, and inspect it."""
-    run = ProjectRun(target, Executor(reporter, dry_run=dry_run), reporter, wrap, force, ignore)
+    run = ProjectRun(target, Executor(reporter, dry_run=dry_run), reporter, wrap, force, ignore, trusts_last_check=True)
     steps = run.builder.build()
     with nullcontext() if dry_run else recording(target, run.builder.layer):
         run.after_apply(steps)
@@ -94,12 +95,16 @@ class ProjectRun:
         wrap: Sequence[str],
         force: bool,
         ignore: Collection[str],
+        *,
+        trusts_last_check: bool = False,
     ) -> None:
         if not executor.dry_run:
             require_project(target)
         self._executor, self._reporter, self._force = executor, reporter, force
         self.builder = builder_for(target, render(target), executor.environment, wrap, ignore)
-        self.findings = in_order(each for each in preflight(target, self.builder.layer) if not each.is_among(ignore))
+        is_checked = trusts_last_check and not executor.dry_run and load_last_check(self.builder) is not None
+        findings = preflight(target, self.builder.layer, is_checked=is_checked)
+        self.findings = in_order(each for each in findings if not each.is_among(ignore))
         stop_at_errors(self.findings if executor.dry_run else refusing_stand_ins(self.findings), reporter)
 
     def after_apply(self, steps: Sequence[Step]) -> None:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import hashlib
 import os
 from collections.abc import Iterator
+from operator import attrgetter
 from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
@@ -85,9 +87,12 @@ def digest_of(inputs: Inputs, script: Script, unchanged_since: int | None = None
 
 
 def _files_of_layers(inputs: Inputs) -> Iterator[str]:
-    for layer in sorted(inputs.layers):
-        for parent, directories, files in os.walk(layer):
-            skipped = {".git", "__pycache__"}
-            skipped.update(name for name in directories if os.path.join(parent, name) in inputs.outputs | inputs.layers)
-            directories[:] = sorted(set(directories) - skipped)
-            yield from (os.path.join(parent, name) for name in sorted(files))
+    skipped = inputs.outputs | inputs.layers
+    directories = sorted(inputs.layers)
+    for directory in directories:
+        with contextlib.suppress(OSError), os.scandir(directory) as entries:
+            for entry in sorted(entries, key=attrgetter("name")):
+                if not entry.is_dir(follow_symlinks=False):
+                    yield entry.path
+                elif entry.name not in (".git", "__pycache__") and entry.path not in skipped:
+                    directories.append(entry.path)

@@ -15,10 +15,13 @@ from layergen.manifest.target import Target
 from layergen.render.layer import Layer
 
 
-def preflight(target: Target, layer: Layer) -> Iterator[Finding]:
-    """A fault in a file that is not the manifest's only warns: the project may have built with it for years."""
-    yield from lint_rendered(target, layer, resolve_names=target.project is not None)
-    if target.project:
+def preflight(target: Target, layer: Layer, *, is_checked: bool = False) -> Iterator[Finding]:
+    """A fault in a file that is not the manifest's only warns: the project may have built with it for years.
+
+    With `is_checked`, the project's layers are not read again: they have not changed since they passed.
+    """
+    yield from lint_rendered(target, layer, resolve_names=target.project is not None and not is_checked)
+    if target.project and not is_checked:
         directory = layer_directory(target, target.project)
         ours = {directory / name for name, file in layer.files.items() if not file.shared}
         for finding in Linter(target.catalog, target.release, target.board).lint(target.project.root):
