@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from tests.support.cli import manifest
+from tests.support.cli import manifest, write
 from tests.support.tools import needs, script
 
 pytestmark = needs("start-stop-daemon")
@@ -90,3 +90,19 @@ def test_the_log_is_bounded(service):
     service("head -c 4000000 /dev/zero | tr '\\0' x; echo; echo end", restart="no")("start")
     eventually(lambda: "a: exited with status 0" in lines_of("log.1") + lines_of("log"))
     assert sum(log.stat().st_size for log in Path().glob("log*")) <= 1 << 20
+
+
+def test_a_private_variable_reaches_the_program_but_no_file_that_others_can_read(layergen, service):
+    token = "s3cret \"a\" 'b' $HOME `id` \\n 100%"
+    init = service('printf "%s\\n" "$TOKEN" "$LEVEL" >seen; exec /bin/sleep 100', environment={"LEVEL": "1"})
+    write("secrets.yaml", yaml.dump({"services": {"a": {"environment": {"TOKEN": token}}}})).chmod(0o600)
+    write("layergen.yaml", Path("layergen.yaml").read_text() + "include: [secrets.yaml]\n")
+    layergen("generate").expect(0)
+
+    files = Path("meta-user/recipes-layergen/a/files").absolute()
+    assert [path.name for path in files.iterdir() if "s3cret" in path.read_text()] == ["a.env"]
+    assert "EnvironmentFile=/etc/layergen/a.env\n" in (files / "a.service").read_text()
+    assert "install -D -m 0600 ${S}/a.env ${D}/etc/layergen/a.env\n" in (files.parent / "a_1.0.bb").read_text()
+    write(files / "a.init", (files / "a.init").read_text().replace("/etc/layergen", str(files)))
+    assert init("start") == 0
+    eventually(lambda: lines_of("seen") == [token, "1"])

@@ -90,7 +90,7 @@ def test_apply_commits_the_public_files_and_prints_no_secret(layergen, project):
     assert_nothing_is_exposed(project)
     for public in ("app_1.0.bb", "app-1.0/run", "open.conf", "packagegroup-demo.bb"):
         assert public in git("ls-files", "project")
-    assert SECRET in next(project.rglob("cam.service")).read_text()
+    assert SECRET in next(project.rglob("cam.env")).read_text()
     layergen("apply", project, "--check").expect(0)
 
     write("device.key", "s3cr3t, rotated")
@@ -182,7 +182,7 @@ def test_no_temporary_file_holds_a_secret(layergen, project, monkeypatch):
 
     def check(staged, context):
         seen.extend(content for content, _, _ in snapshot(staged.root).values() if isinstance(content, bytes))
-        assert SECRET in next(staged.root.rglob("cam.service")).read_text()
+        assert SECRET in next(staged.root.rglob("cam.env")).read_text()
         return []
 
     monkeypatch.setattr(rendered, "check", check)

@@ -12,7 +12,7 @@ from layergen.manifest.target import Target
 from layergen.project.base import RECIPES
 from layergen.render.accounts import derived_id, users_of_image
 from layergen.render.inputs import unit_file
-from layergen.render.layer import File, Layer
+from layergen.render.layer import File, Layer, PromisedFile
 from layergen.render.license import licensing
 from layergen.render.modes import require_open
 from layergen.render.overlays import reject_unknown
@@ -80,6 +80,12 @@ def _render_service(name: str, service: Service, shared: _Shared, target: Target
     else:
         sources[f"{name}.init"] = File(_init_script(name, service, target), origin)
         layer.claim(f"/etc/init.d/{name}", origin)
+    if private := _environment(name, target, is_private=True):
+        # systemd and sh read these quotes alike.
+        lines = ['{}="{}"\n'.format(key, re.sub(r'["\\$`]', r"\\\g<0>", value)) for key, value in private.items()]
+        sources[f"{name}.env"] = File("".join(lines), origin, is_private=True)
+        layer.claim(_environment_file(name, target), origin)
+        layer.promised.append(PromisedFile(_environment_file(name, target), package, origin, 0o600))
     for staged, file in sources.items():
         layer.add(f"{files}/{staged}", file)
 
@@ -93,6 +99,7 @@ def _render_service(name: str, service: Service, shared: _Shared, target: Target
         name=name,
         service=service,
         sources=[f"file://{staged};subdir=${{BP}}" for staged in sources],
+        environment_file=_environment_file(name, target),
         makes_user=makes_user,
         id=derived_id(service.user),
         priority=shared.order.priority(name),
@@ -108,6 +115,22 @@ def _render_service(name: str, service: Service, shared: _Shared, target: Target
         layer.systemd_only.add(package)
     if service.install:
         layer.installs[package] = origin
+
+
+def _environment(name: str, target: Target, *, is_private: bool = False) -> dict[str, str]:
+    """Every user can read a unit and an init script, so the values of a private manifest stay out of them."""
+    variables = {}
+    for key, value in target.manifest.services[name].environment.items():
+        source = target.at("services", name, "environment", key).path
+        # The init script needs PATH to find the program.
+        if (source in target.document.private and key != "PATH") == is_private:
+            variables[key] = value
+    return variables
+
+
+def _environment_file(name: str, target: Target) -> str:
+    """Empty if the service has no private variable."""
+    return f"/etc/layergen/{name}.env" if _environment(name, target, is_private=True) else ""
 
 
 def _needs(name: str, service: Service, contents: Contents, target: Target) -> list[str]:
@@ -135,7 +158,8 @@ def _unit(name: str, service: Service, order: StartOrder, target: Target) -> str
         after=order.after(name),
         loader=service.overlay and _loader_name(service.overlay, target),
         command=" ".join([_unit_word(program), *(_unit_word(word.replace("$", "$$")) for word in arguments)]),
-        environment=[_unit_word(f"{key}={value}") for key, value in service.environment.items()],
+        environment=[_unit_word(f"{key}={value}") for key, value in _environment(name, target).items()],
+        environment_file=_environment_file(name, target),
         retry=_Retry(),
     )
 
@@ -149,7 +173,8 @@ def _init_script(name: str, service: Service, target: Target) -> str:
         service=service,
         loader=service.overlay and _loader_name(service.overlay, target),
         sharing=[other for other in users if other != name],
-        environment=[f"{key}={value}" for key, value in service.environment.items()],
+        environment=[f"{key}={value}" for key, value in _environment(name, target).items()],
+        environment_file=_environment_file(name, target),
         retry=_Retry(),
     )
 
