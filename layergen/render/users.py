@@ -63,7 +63,7 @@ def _keys(target: Target, layer: Layer) -> dict[str, list[str]]:
 
 
 def _sudoers(target: Target, layer: Layer) -> dict[str, str]:
-    sudoers = {}
+    sudoers: dict[str, str] = {}
     for name, user in target.manifest.system.users.items():
         if user.sudo:
             if not sudoers:
