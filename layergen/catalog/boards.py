@@ -165,7 +165,7 @@ class Proof(Section):
     """How far layergen's output for this very board was tried. docs/support.md is made of these."""
 
     when: When
-    level: Literal["parsed", "built", "booted"]
+    level: Literal["parsed", "checked", "built", "booted"]
     by: str
     """What ran."""
 

@@ -9,5 +9,5 @@ cases:
     machine: i350-evk
 proofs:
   - when: {since: kirkstone, until: kirkstone}
-    level: parsed
-    by: bitbake -g of each NNAPI variant on MediaTek's layers
+    level: checked
+    by: the camera example, with each NNAPI HAL

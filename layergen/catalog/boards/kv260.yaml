@@ -38,9 +38,6 @@ proofs:
   - when: {flows: [yocto], since: 2024.2, until: 2024.2}
     level: built
     by: overlay tasks and wic on AMD's layers, around a stand-in root file system
-  - when: {flows: [edf], since: 2025.1, until: 2025.1}
-    level: parsed
-    by: bitbake -g of the image and the firmware on a real tree
-  - when: {flows: [edf], since: 2026.1, until: 2026.1}
-    level: parsed
-    by: bitbake -g of the image and the firmware on a real tree
+  - when: {flows: [edf], until: 2026.1}
+    level: checked
+    by: the camera example

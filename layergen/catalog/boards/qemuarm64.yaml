@@ -27,3 +27,9 @@ proofs:
   - when: {since: scarthgap, until: scarthgap}
     level: booted
     by: examples/qemu, tested under systemd and SysV
+  - when: {since: kirkstone, until: kirkstone}
+    level: checked
+    by: the camera example
+  - when: {since: wrynose, until: wrynose}
+    level: checked
+    by: the camera example

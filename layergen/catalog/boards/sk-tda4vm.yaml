@@ -7,3 +7,7 @@ machines: [j721e-sk, j721e-evm]
 cases:
   - when: {until: nanbield}
     machine: j721e-evm
+proofs:
+  - when: {since: scarthgap, until: scarthgap}
+    level: checked
+    by: the camera example

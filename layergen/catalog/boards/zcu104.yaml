@@ -12,3 +12,7 @@ cases:
   - when: {flows: [edf]}
     machine: amd-cortexa53-mali-common
     firmware_machine: zynqmp-zcu104-sdt-full
+proofs:
+  - when: {flows: [edf], until: 2025.2}
+    level: checked
+    by: the camera example
