@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import lzma
 import os
 import posixpath
 import tarfile
 import zipfile
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -15,21 +13,13 @@ from functools import partial
 from pathlib import Path
 from typing import IO
 
+from layergen.archive_errors import ARCHIVE_ERRORS
 from layergen.diagnostics import ToolFailed
 from layergen.fpga.files import Unreadable
 from layergen.models import check_size, parse_model
 from layergen.models.graph import Graph
 
-_DAMAGED = (
-    tarfile.TarError,
-    zipfile.BadZipFile,
-    zlib.error,
-    lzma.LZMAError,
-    EOFError,
-    OSError,
-    RuntimeError,
-    ValueError,
-)
+_DAMAGED = (*ARCHIVE_ERRORS, ValueError)
 _NOT_OPENED = (".zst", ".deb", ".ipk")
 
 

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import lzma
 import posixpath
 import shutil
 import stat
 import tarfile
 import tempfile
 import zipfile
-import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -17,6 +15,7 @@ from pathlib import Path
 from typing import IO
 
 from layergen import production
+from layergen.archive_errors import ARCHIVE_ERRORS
 from layergen.elf import MAGIC, Elf, read_elf
 
 _MAX_FIRST_LINE = 256
@@ -60,19 +59,6 @@ def content_of(path: Path) -> Content:
         return Content(mode, stream.readline(_MAX_FIRST_LINE), read_elf(stream))
 
 
-# zipfile raises UnicodeError for a damaged name, and RuntimeError for an encrypted file.
-_DAMAGED = (
-    tarfile.TarError,
-    zipfile.BadZipFile,
-    zlib.error,
-    lzma.LZMAError,
-    EOFError,
-    OSError,
-    RuntimeError,
-    UnicodeError,
-)
-
-
 def archive_tree(path: Path) -> Tree | None:
     """None unless it is a zip or tar archive that Python can read. BitBake judges the others."""
     status = path.stat()
@@ -84,7 +70,7 @@ def _read_archive(path: Path, _changed: int, _size: int) -> Tree | None:
     read = _zip_members if path.suffix == ".zip" else _tar_members
     try:
         return {posixpath.normpath(name).lstrip("/") or ".": content for name, content in read(path)}
-    except _DAMAGED:
+    except ARCHIVE_ERRORS:
         return None
 
 
