@@ -6,7 +6,6 @@ The model that receives a value decides what it means.
 
 from __future__ import annotations
 
-import dataclasses
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -185,7 +184,7 @@ class Document:
     path: Path
     root: Node
     faults: tuple[Finding, ...] = ()
-    private: Mapping[Path, str] = dataclasses.field(default_factory=dict)
+    private: Mapping[Path, str] = field(default_factory=dict)
     """Those of its files that are private, each with the reason."""
     secrets: frozenset[str] = frozenset()
     """The values of those files, which no message may repeat."""

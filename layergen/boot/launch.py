@@ -25,8 +25,8 @@ from layergen.render.menus import images_directory
 from layergen.shell import Unquoted, shell_line
 
 EARLY_SHELL = "init=/bin/sh"
-# A copy shares its blocks with the image where the file system can, and else leaves out the empty ones.
 _SPARE_MIB = 256
+# A copy shares its blocks with the image where the file system can, and else leaves out the empty ones.
 _COPY = ("cp", "--dereference", "--remove-destination", "--reflink=auto", "--sparse=always")
 _USER_NETWORK = re.compile(r"(?<!\S)-(?:netdev|net|nic)\s+user\S*")
 _QEMU_WRAPPER = Path(__file__).parent / "scripts/qemu_wrapper.sh"
@@ -122,10 +122,10 @@ def _room_to_grow(target: Target, copy: Path) -> list[str]:
 
 def _disk(target: Target, image: Path, scratch: Path, *, is_sd_card: bool = False) -> tuple[Path, list[str]]:
     """A file that QEMU can read as a disk, and the lines that make it."""
-    enlarge = _room_to_grow(target, scratch / _plain_name(image))
+    copy = scratch / _plain_name(image)
+    enlarge = _room_to_grow(target, copy)
     if image.suffix not in DECOMPRESSORS and not is_sd_card and not enlarge:
         return image, []
-    copy = scratch / _plain_name(image)
     lines = [shell_line("mkdir", "-p", scratch), _copy_line(image, copy), *enlarge]
     if is_sd_card:
         # QEMU takes only cards whose size is a power of two.
