@@ -10,7 +10,7 @@ from pathlib import Path
 
 from layergen import kas, notices
 from layergen.changes import setup_config
-from layergen.changes.kas_include import has_lines, include_file, include_path, is_made_by_setup, kas_command
+from layergen.changes.kas_include import has_lines, include_file, include_path, kas_command
 from layergen.changes.listing import conf_lines
 from layergen.changes.placement import beside_manifest, is_as_written, is_disposable, layer_directory, stands_alone
 from layergen.changes.plan import Change, SitePlan, Wanted
@@ -98,7 +98,7 @@ def applying(target: Target, layer: Layer, project: Project, layer_dir: Path | N
     in_layer: dict[str, File] = {}
     in_project: dict[Path, File] = {}
     if project.made_by_kas:
-        if not is_made_by_setup(project):
+        if not project.made_by_setup:  # setup's own kas file has the lines.
             path, include = include_path(target, project, directory), include_file(target, project, directory, lines)
             if path.parent == directory:
                 in_layer[path.name] = include
@@ -129,7 +129,7 @@ def _has_own_record(target: Target, project: Project, directory: Path) -> bool:
 
 def _kas_note(target: Target, project: Project, directory: Path) -> Finding:
     hint = f"run: {kas_command(target, project, directory)}"
-    if is_made_by_setup(project):
+    if project.made_by_setup:
         message = "kas writes this build's conf files, and they lack lines that the manifest needs"
         return Finding(Location(project.root), "note", notices.KAS, message, hint)
     include = include_path(target, project, directory)

@@ -14,7 +14,6 @@ from layergen.changes.placement import layer_directory
 from layergen.diagnostics import short
 from layergen.manifest.target import Target
 from layergen.project import Project
-from layergen.project.base import SETUP_MARK
 from layergen.render.further_layers import checkout_of, kas_source
 from layergen.render.layer import File, Line
 from layergen.render.template import header
@@ -25,11 +24,6 @@ def has_lines(project: Project, lines: Sequence[Line]) -> bool:
     return all(line.text in "".join(lines_of(project.shared_file(line.file))) for line in lines)
 
 
-def is_made_by_setup(project: Project) -> bool:
-    """Then setup's own kas file has the lines."""
-    return (project.root / SETUP_MARK).is_file()
-
-
 def include_path(target: Target, project: Project, directory: Path) -> Path:
     """It lies in the layer, and is committed with it, unless that is in the build directory."""
     return kas.include_path(project.root if directory.is_relative_to(project.root) else directory, target.name)
@@ -37,7 +31,7 @@ def include_path(target: Target, project: Project, directory: Path) -> Path:
 
 def kas_command(target: Target, project: Project, directory: Path | None = None) -> str:
     """The one that has kas write the conf files again."""
-    if is_made_by_setup(project):
+    if project.made_by_setup:
         return shell_line("layergen", "setup", short(project.root))
     include = include_path(target, project, directory or layer_directory(target, project))
     return kas.checkout_command(include, project.root, target.document.path.parent)

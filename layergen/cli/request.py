@@ -84,14 +84,13 @@ def _beside_manifest() -> Project | None:
     from layergen.flows import FLOWS
     from layergen.manifest.load import find_manifest
     from layergen.project import project_at
-    from layergen.project.base import SETUP_MARK
 
     context = click.get_current_context(silent=True)
     manifest = (context and context.params.get("manifest")) or find_manifest(Path.cwd())
     directories = (manifest.with_name(flow.project_name) for flow in FLOWS.values()) if manifest else ()
     for directory in dict.fromkeys(directories):
         project = project_at(directory) if directory.is_dir() else None
-        if project and ((directory / SETUP_MARK).is_file() or project.made_by_kas):
+        if project and (project.made_by_setup or project.made_by_kas):
             return project
     return None
 

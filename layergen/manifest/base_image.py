@@ -10,7 +10,6 @@ from layergen.catalog.boards import Facts
 from layergen.diagnostics import short
 from layergen.manifest.sections import Manifest
 from layergen.project import Project, images, kas_files
-from layergen.project.base import SETUP_MARK
 from layergen.project.kas_files import KasFile
 
 # Also the target of a kas file that names none.
@@ -33,7 +32,7 @@ def base_images(manifest: Manifest, facts: Facts, project: Project | None, home:
     default = (present or defaults)[0]
     if project is None:
         return _of_kas_repository(manifest, home) or BaseImages((default,))
-    if project.flow.has_menus or (project.root / SETUP_MARK).is_file():
+    if project.flow.has_menus or project.made_by_setup:
         return BaseImages((default,))
     if project.made_by_kas and (found := _of_kas_build(project, home)):
         return found

@@ -110,6 +110,10 @@ class Project(ABC):
         return False
 
     @property
+    def made_by_setup(self) -> bool:
+        return (self.root / SETUP_MARK).is_file()
+
+    @property
     def required_layers(self) -> list[DiskLayer]:
         """Those that must be on disk before the first build."""
         return self.layers

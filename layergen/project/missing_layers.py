@@ -6,7 +6,7 @@ from collections.abc import Container
 from pathlib import Path
 
 from layergen.catalog.known_layers import KnownLayer, layers_entry, with_dependencies
-from layergen.project.base import SETUP_MARK, Project
+from layergen.project.base import Project
 
 
 def how_to_add(layer: KnownLayer, series: str, project: Project | None, present: Container[str] = ()) -> str:
@@ -22,7 +22,7 @@ def how_to_add(layer: KnownLayer, series: str, project: Project | None, present:
 
 def _checkout_of(layer: KnownLayer, project: Project) -> Path | None:
     """Beside a layer of the project, as in meta-openembedded. A project of `setup` must not depend on a local path."""
-    if (project.root / SETUP_MARK).is_file():
+    if project.made_by_setup:
         return None
     siblings = (listed.root.with_name(layer.name) for listed in project.layers if listed.root.name)
     return next((path for path in siblings if (path / "conf/layer.conf").is_file()), None)
