@@ -96,3 +96,30 @@ def test_the_kas_export_has_it_unless_a_kas_file_of_the_users_does(layergen):
 def test_a_series_that_is_newer_than_the_catalog_needs_an_entry():
     [finding] = meta_rauc.validate(api.load(manifest(UPDATES, board="qemuarm64", release="blacksail")))
     assert "layers: {meta-rauc: {git: " in finding.hint
+
+
+IN_A_VARIANT = "variants: {field: {updates: {version: 1}}}"
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "is_refused"),
+    [
+        ("updates: {version: 1}", "updates: {version: 1}", True),
+        ("updates: {version: 1}", IN_A_VARIANT, True),
+        (IN_A_VARIANT, "updates: {version: 1}", True),
+        (IN_A_VARIANT, IN_A_VARIANT, False),
+    ],
+)
+def test_one_configuration_has_the_updates_of_only_one_manifest(layergen, first, second, is_refused):
+    project = projects.yocto(machine='MACHINE = "qemuarm64"')
+    write("meta-rauc/conf/layer.conf", projects.layer_conf("rauc", "scarthgap"))
+    write(project / "conf/bblayers.conf", 'BBLAYERS = "${TOPDIR}/../poky/meta ${TOPDIR}/../meta-rauc"\n')
+    manifest(f"image: {{base: core-image-minimal}}\n{first}", name="one", board="qemuarm64")
+    layergen("apply", project).expect(0)
+    manifest(f"image: {{base: core-image-base}}\n{second}", name="two", board="qemuarm64")
+    if is_refused:
+        assert "--ignore" not in layergen("apply", project).expect(2, "'one' also has updates", "image.base").text
+        layergen("remove", project, "--name", "one").expect(0)
+        layergen("apply", project).expect(0)
+    else:
+        layergen("apply", project, "--ignore", "other-manifest").expect(0)

@@ -34,6 +34,7 @@ def validate(target: Target, layer: Layer) -> Iterator[Finding]:
         yield etc_overlay_at(target.at("image", "features", ETC_OVERLAY))
     yield from _check_kernel(target, layer)
     yield from _check_own_parts(target, layer)
+    yield from _check_other_manifests(target)
 
 
 def etc_overlay_at(location: Location) -> Finding:
@@ -67,3 +68,21 @@ def _check_own_parts(target: Target, layer: Layer) -> Iterator[Finding]:
         if _RAUC_FILE.fullmatch(file.path):
             message = f"{file.path} would take the place of the one that updates generate"
             yield UPDATES.at(file.origin, message, "remove this entry; list certificates under updates.keyring")
+
+
+def _check_other_manifests(target: Target) -> Iterator[Finding]:
+    """Each manifest's class changes RAUC's one configuration, so all images would get the keyring of one of them."""
+    if not target.project:
+        return
+    from layergen.project.record import files_of, manifest_names
+
+    for other in manifest_names(target.project):
+        # A variant is a configuration of its own, which the other manifest's variants are not part of.
+        bbclass = f"classes/layergen-{other if target.variant else '*'}-updates.bbclass"
+        if other != target.name and any(path.match(bbclass) for path in files_of(other, target.project)):
+            message = f"the manifest '{other}' also has updates, and all images of a build share RAUC's configuration"
+            hint = (
+                "keep updates in one manifest, and list its images under image.base, or use two projects; "
+                f"if '{other}' is this manifest's old name, run: layergen remove PROJECT --name {other}"
+            )
+            yield UPDATES.at(target.at("updates"), message, hint)
