@@ -175,6 +175,20 @@ def test_a_bbappend_for_another_version(layergen):
         layergen("explain", write(build / "a.log", text)).expect(1, "is busybox_1.36.1.bb", "to busybox_%.bbappend")
 
 
+@pytest.mark.parametrize(
+    ("append", "recipe"), [("a_%", "a_1.0"), ("a_1.%", "a_1.0"), ("a_1.0", "a_1.0"), ("a", "a")], ids=str
+)
+@pytest.mark.parametrize(
+    ("conf", "said"),
+    [('BBMASK += "other/ recipes-a/"', "BBMASK hides {}.bb with the pattern recipes-a/"), ("", "not parse {}.bb")],
+)
+def test_a_bbappend_whose_recipe_is_not_parsed(layergen, append, recipe, conf, said):
+    write_tree("build/conf", {"bblayers.conf": 'BBLAYERS = "${TOPDIR}/../meta"\n', "local.conf": f"{conf}\n"})
+    write_tree("meta", {"conf/layer.conf": projects.layer_conf("a", "scarthgap"), f"recipes-a/a/{recipe}.bb": ""})
+    log = write("build/a.log", LOGS["append-for-one-version"].replace("busybox_1.35.0", append))
+    assert "rename" not in layergen("explain", log).expect(1, said.format(recipe), "BBMASK").text
+
+
 def test_without_a_manifest_no_advice_names_a_manifest_key(layergen):
     sections = "apps|cache|conf|image|kernel|nnapi|system"
     key = re.compile(rf"manifest|under '|\b(?:{sections})\.(?!apparmor)[a-z{{]|conf: |layergen (?:pin|setup)")

@@ -30,6 +30,8 @@ Clue = Literal[
     "unset-variable",
     "no-unpackdir",
     "other-version",
+    "not-parsed",
+    "masked",
     "other-override",
     "similar-type",
 ]
@@ -52,9 +54,13 @@ class Evidence:
     project: Project | None
 
     @cached_property
+    def names(self) -> Names:
+        return Names(self.project.layers if self.project else [])
+
+    @property
     def recipes(self) -> Mapping[str, list[Path]]:
         """The recipes of the project's layers."""
-        return Names(self.project.layers).recipes if self.project else {}
+        return self.names.recipes
 
     @cached_property
     def files(self) -> TaskFiles:
@@ -196,6 +202,24 @@ def _other_version(evidence: Evidence) -> Facts | None:
     return {"existing": " and ".join(sorted({path.name for path in recipes})), "append": append}
 
 
+def _recipes_of_bbappend(evidence: Evidence) -> list[Path]:
+    bbappend = evidence.facts.get("bbappend")
+    return evidence.names.recipes_under(Path(bbappend)) if bbappend else []
+
+
+def _not_parsed(evidence: Evidence) -> Facts | None:
+    """A layer has the recipe that BitBake says it lacks."""
+    recipes = _recipes_of_bbappend(evidence)
+    return {"existing": recipes[0].name} if recipes else None
+
+
+def _masked(evidence: Evidence) -> Facts | None:
+    for recipe in _recipes_of_bbappend(evidence):
+        if evidence.project and (mask := evidence.project.mask_of(recipe)):
+            return {"existing": recipe.name, "mask": mask}
+    return None
+
+
 def _other_override(evidence: Evidence) -> Facts | None:
     """The source is one level below a directory that BitBake searched. The log lists the paths that it tried."""
     name = _missing_path(evidence)
@@ -210,7 +234,7 @@ def _other_override(evidence: Evidence) -> Facts | None:
 def _similar_type(evidence: Evidence) -> Facts | None:
     """A class of the project creates an image type whose name is similar, or has a vendor's prefix."""
     wanted, classes = evidence.facts.get("type", ""), dict[str, str]()
-    for name, path in Names(evidence.project.layers).classes.items() if evidence.project else ():
+    for name, path in evidence.names.classes.items():
         classes |= dict.fromkeys(re.findall(r"(?m)^IMAGE_CMD[:_]([-\w.]+)", read_text(path)), name)
     similar = [each for each in classes if each == wanted or each.endswith(f"-{wanted}")] or closest(wanted, classes)
     if not similar or wanted in similar:
@@ -229,6 +253,8 @@ CLUES: dict[Clue, Callable[[Evidence], Facts | None]] = {
     "unset-variable": _unset_variable,
     "no-unpackdir": _no_unpackdir,
     "other-version": _other_version,
+    "not-parsed": _not_parsed,
+    "masked": _masked,
     "other-override": _other_override,
     "similar-type": _similar_type,
 }

@@ -166,7 +166,7 @@ class Context:
         """Whether the file is masked, or is in a dynamic layer for a collection that the build does not have."""
         if self.project is None:
             return False
-        if any(_is_masked(path, mask) for mask in self.project.masks):
+        if self.project.mask_of(path):
             return True
         return bool(self.names and self.layer and self.layer.is_dormant(path, self.project.collections))
 
@@ -213,10 +213,3 @@ class Context:
         """Whether a recipe is layergen's. Its tasks are not simulated: the manifest's checks know the whole image."""
         directories = recipe.parts[-4:-1]
         return (RECIPES in directories or VARIANT_RECIPES in directories) and recipe not in self.user_copies
-
-
-def _is_masked(path: Path, mask: str) -> bool:
-    try:
-        return re.search(mask.rpartition("LAYERDIR")[2].lstrip("}"), str(path)) is not None
-    except re.error:
-        return False

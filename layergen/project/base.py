@@ -205,6 +205,10 @@ class Project(ABC):
             masks += layer.variables.words("BBMASK")
         return masks
 
+    def mask_of(self, path: Path) -> str:
+        """Return the pattern in BBMASK that hides a file, or an empty string."""
+        return next((mask for mask in self.masks if _is_masked(path, mask)), "")
+
     @cached_property
     def collections(self) -> dict[str, DiskLayer]:
         return {name: layer for layer in self.layers for name in layer.collections}
@@ -227,3 +231,10 @@ class Project(ABC):
 def kas_include_path(directory: Path, name: str) -> Path:
     """Return the path of the kas include file that adds a manifest to a kas build."""
     return directory / f"layergen-{name}.kas.yml"
+
+
+def _is_masked(path: Path, mask: str) -> bool:
+    try:
+        return re.search(mask.rpartition("LAYERDIR")[2].lstrip("}"), str(path)) is not None
+    except re.error:
+        return False

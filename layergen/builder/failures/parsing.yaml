@@ -191,31 +191,31 @@
   fix: add the layer that provides it{missing_layer}
 - id: append-version
   as_warning: true
-  pattern: 'No recipes .*available for:\s+\S*/(?P<name>[^/_\s]+)_%\.bbappend'
+  pattern: 'No recipes .*available for:\s+\S*/(?P<bbappend>(?P<name>[^/_\s]+)_%\.bbappend)'
   cause: '{name}_%.bbappend matches only {name}_VERSION.bb: the recipe''s file name has no version, or no layer has the recipe'
   fix: if the recipe is {name}.bb, rename the file to {name}.bbappend; otherwise add the layer that provides it{missing_layer}
-  cases:
+  cases: &bbappend-cases
     other-version:
       cause: the bbappend's name does not match the recipe, which is {existing}
       fix: rename the file to {append}, and check that its changes suit that version
+    not-parsed:
+      cause: the bbappend's name is right, but BitBake does not parse {existing}
+      fix: look for a BBMASK that hides the recipe, or a BBFILES_DYNAMIC entry that needs another layer
+    masked:
+      cause: BBMASK hides {existing} with the pattern {mask}
+      fix: change BBMASK so that it does not match the recipe; if the build does not need the recipe, mask the bbappend too
 - id: append-for-one-version
   as_warning: true
-  pattern: 'No recipes .*available for:\s+(?:\S*/)?(?P<name>[^/_\s]+)_(?P<version>[^/\s]+)\.bbappend'
+  pattern: 'No recipes .*available for:\s+(?:\S*/)?(?P<bbappend>(?P<name>[^/_\s]+)_(?P<version>[^/\s]+)\.bbappend)'
   cause: '{name}_{version}.bbappend applies only to version {version} of {name}, and no layer has that version'
   fix: rename the file to {name}_%.bbappend, which matches every version; if no layer has the recipe, add its layer{missing_layer}
-  cases:
-    other-version:
-      cause: the bbappend's name does not match the recipe, which is {existing}
-      fix: rename the file to {append}, and check that its changes suit that version
+  cases: *bbappend-cases
 - id: dangling-append
   as_warning: true
-  pattern: 'No recipes .*available for(?::\s+(?:\S*/)?(?P<name>[^/_\s]+)\.bbappend)?'
+  pattern: 'No recipes .*available for(?::\s+(?:\S*/)?(?P<bbappend>(?P<name>[^/_\s]+)\.bbappend))?'
   cause: a bbappend has no matching recipe
   fix: correct the bbappend's name, or add the layer that has the recipe
-  cases:
-    other-version:
-      cause: the bbappend's name does not match the recipe, which is {existing}
-      fix: rename the file to {append}, and check that its changes suit that version
+  cases: *bbappend-cases
 - id: unknown-class
   pattern: 'Could not inherit file \S*?(?P<class>[-\w.]+)\.bbclass'
   cause: no layer has the class {class}
