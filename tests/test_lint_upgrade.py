@@ -1,11 +1,13 @@
 """What --fix changes for a newer series, and what it must leave alone."""
 
+import os
 import re
 from pathlib import Path
 
 import pytest
 
 import layergen
+from layergen.changes.content import diff
 from tests.support import projects
 from tests.support.cli import snapshot, write, write_tree
 
@@ -46,6 +48,7 @@ UPGRADES = {
     "old.bb": BESIDE.replace(" file://a.conf", "")
     + 'SRC_URI«_|:»append«_|:»my-board = " file://a.conf"\n'
     + task("cat ${«WORKDIR|UNPACKDIR»}/a.conf"),
+    "rounds.bb": BESIDE + 'A«_append += "|:append = " »a"\n',
     "shared.inc": task("cat ${«WORKDIR|UNPACKDIR»}/a.conf ${WORKDIR}/other"),
     "../../classes/mine.bbclass": task("cat ${«WORKDIR|UNPACKDIR»}/a.conf"),
     "reader.bb": BESIDE + "require shared.inc\ninherit mine\n",
@@ -88,6 +91,19 @@ def test_an_upgrade_changes_only_what_has_moved_and_only_once(newline):
     assert problems("old", release="wrynose", fix=True) == []
     assert contents("old") == contents("new")
     assert not Path("old/wic").exists()
+
+
+def test_diff_shows_every_round_of_fixes(layergen):
+    write_tree("old", layer(0))
+    before = snapshot("old")
+    patch = layergen("lint", "old", "--release", "wrynose", "--diff").expect(1, "would move old/wic").out
+    assert snapshot("old") == before
+    expected = []
+    old, new = layer(0), layer(1)
+    for name in old.keys() & new.keys():
+        expected += diff(os.path.normpath(f"old/{name}"), old[name].encode(), new[name].encode())
+    assert sorted(patch.splitlines()) == sorted(expected)
+    layergen("lint", "old/recipes-a/a/rounds.bb", "--release", "wrynose").expect(1, "A_append")
 
 
 def test_the_layers_own_series_gets_no_fix_of_a_newer_one():

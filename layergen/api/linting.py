@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
@@ -19,6 +19,7 @@ from layergen.features import FEATURES
 from layergen.flows import FLOWS
 from layergen.formats.fpga.devicetree import read_blob
 from layergen.formats.fpga.files import Unreadable
+from layergen.formats.text import PREVIEWED
 from layergen.layer import render
 from layergen.linter.discovery import metadata_below
 from layergen.linter.engine import in_order
@@ -100,10 +101,15 @@ def lint_report(request: LintRequest, *, fix: bool = False, dry_run: bool = Fals
     if fix:
         fixes, not_fixed = repairs(report.findings, roots)
         moved = moves(report.findings, roots)
-        if not dry_run:
+        if dry_run:
+            try:
+                report, fixes = _fix_all(request, report, fixes, roots, _preview, is_stale=False)
+            finally:
+                PREVIEWED.clear()
+        else:
             for move in moved:
                 os.renames(move.source, move.destination)
-            report, fixes = _fix_all(request, report, fixes, roots, is_stale=bool(moved))
+            report, fixes = _fix_all(request, report, fixes, roots, write_files, is_stale=bool(moved))
         report.fixes, report.moves, report.not_fixed = fixes, moved, not_fixed
     if request.baseline and not report.rejection and not dry_run:
         _apply_baseline(request.baseline, request, report, roots)
@@ -111,8 +117,20 @@ def lint_report(request: LintRequest, *, fix: bool = False, dry_run: bool = Fals
     return report
 
 
+def _preview(changes: list[Change]) -> None:
+    for change in changes:
+        assert isinstance(change.new, bytes)
+        PREVIEWED[os.path.realpath(change.path)] = change.new
+
+
 def _fix_all(
-    request: LintRequest, report: LintReport, fixes: list[Change], roots: Sequence[Path], *, is_stale: bool
+    request: LintRequest,
+    report: LintReport,
+    fixes: list[Change],
+    roots: Sequence[Path],
+    write: Callable[[list[Change]], object],
+    *,
+    is_stale: bool,
 ) -> tuple[LintReport, list[Change]]:
     """One fix can uncover another, as when a converted override adds a source."""
     written: dict[Path, Change] = {}
@@ -121,7 +139,7 @@ def _fix_all(
     for _ in range(_MAX_FIX_PASSES):
         if not fixes:
             break
-        write_files(fixes)
+        write(fixes)
         for change in fixes:
             written[change.path] = written.get(change.path, change)._replace(new=change.new)
         report = _lint_once(request)[0]
