@@ -142,7 +142,15 @@ def test_own_sources_and_firmware_flags_become_variables():
         "XLNX_CMAKE_BSP_VARS:pn-fsbl-firmware": "-DA -DFSBL_DEBUG_INFO",
         "XLNX_CMAKE_BSP_VARS:pn-pmu-firmware": "-DENABLE_EM",
     }
-    assert ["made for 2022.2" in decision for decision in decisions] == [True, True]
+    assert ["made for 2022.2" in decision for decision in decisions] == [True, False, True]
+
+
+@pytest.mark.parametrize(("symbol", "recipe"), [(KERNEL, "linux-xlnx"), ("COMPONENT_U__BOOT_NAME", "u-boot-xlnx")])
+def test_the_report_names_the_absolute_path_of_a_local_source(symbol, recipe):
+    config = f'{symbol}_EXT__LOCAL__SRC=y | {symbol}_EXT_LOCAL_SRC_PATH="${{TOPDIR}}/../own"'
+    import_project(project_with(config, files={"own/Makefile": ""}), "new", to="edf")
+    report = Path("new/import-report.md").read_text()
+    assert f"absolute path {os.path.abspath('old/own')}" in report and f"EXTERNALSRC:pn-{recipe}" in report
 
 
 def test_a_mac_address_goes_into_the_device_tree():

@@ -71,7 +71,8 @@ def _import_source(component: Component, project: PetaLinuxProject, draft: Draft
 def _write_source(
     component: Component, values: dict[str, str], problem: str, settings: list[Entry], draft: Draft
 ) -> None:
-    is_local = f"EXTERNALSRC:pn-{component.recipe}" in values
+    variable = f"EXTERNALSRC:pn-{component.recipe}"
+    is_local = variable in values
     source = draft.source
     if problem:
         keys = ", ".join(f"{name}: {json.dumps(value)}" for name, value in values.items())
@@ -82,6 +83,9 @@ def _write_source(
     draft.section("conf", "set").update(values)
     if is_local:
         draft.append_words("INHERIT", ["externalsrc"])
+        message = f"the {component.title} source is not copied, and is built from the absolute path {values[variable]}"
+        hint = f"keep that directory; on another machine, change {variable} under 'conf'"
+        draft.warn(settings[0].location, message, hint)
     draft.claim("conf.set", *(entry.symbol for entry in settings))
     if source.release is not source.original_release:
         message = (
