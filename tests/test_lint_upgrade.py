@@ -15,6 +15,8 @@ CLOSED = 'LICENSE = "CLOSED"\n'
 GIT = 'SRC_URI = "git://example.com/a;branch=main"\nSRCREV = "1"\n'
 LOCAL = 'SRC_URI = "file://a.conf"\nS = "${«WORKDIR|UNPACKDIR»}"\n'
 BESIDE = 'SRC_URI = "https://example.com/a-1.0.tar.gz;sha256sum=1 file://a.conf"\n'
+HEADER = BESIDE.replace("a.conf", "a.h")
+INCLUDE = 'CFLAGS += "-I${WORKDIR}"\n'
 
 
 def task(*lines):
@@ -49,6 +51,14 @@ UPGRADES = {
     + 'SRC_URI«_|:»append«_|:»my-board = " file://a.conf"\n'
     + task("cat ${«WORKDIR|UNPACKDIR»}/a.conf"),
     "rounds.bb": BESIDE + 'A«_append += "|:append = " »a"\n',
+    "header.bb": HEADER
+    + 'CFLAGS += "-I${«WORKDIR|UNPACKDIR»} -fdebug-prefix-map=${WORKDIR}=/src"\n'
+    + 'CXXFLAGS += "-isystem ${«WORKDIR|UNPACKDIR»}/"\n',
+    "download.bb": GIT
+    + 'SRC_URI += "https://example.com/b?c;subdir=linux;downloadfilename=b.h;sha256sum=1"\n'
+    + task("${CC} -iquote${«WORKDIR|UNPACKDIR»} a.c"),
+    "headers.bb": BESIDE.replace("a.conf", "include") + 'CFLAGS += "-I${«WORKDIR|UNPACKDIR»}"\n',
+    "library.bb": BESIDE.replace("a.conf", "liba.a") + 'LDFLAGS += "-L${«WORKDIR|UNPACKDIR»}"\n',
     "shared.inc": task("cat ${«WORKDIR|UNPACKDIR»}/a.conf ${WORKDIR}/other"),
     "../../classes/mine.bbclass": task("cat ${«WORKDIR|UNPACKDIR»}/a.conf"),
     "reader.bb": BESIDE + "require shared.inc\ninherit mine\n",
@@ -72,7 +82,8 @@ def layer(side, newline="\n"):
     for name, text in UPGRADES.items():
         text = re.sub(r"«([^|]*)\|([^»]*)»", lambda change: change[side + 1], text)
         files[f"recipes-a/a/{name}"] = CLOSED * name.endswith(".bb") + text
-    files |= {"recipes-a/a/files/a.conf": "", ("wic/a.wks", "files/wic/a.wks")[side]: "part /\n"}
+    files |= {f"recipes-a/a/files/{name}": "" for name in ("a.conf", "a.h", "include/b.h", "liba.a")}
+    files[("wic/a.wks", "files/wic/a.wks")[side]] = "part /\n"
     return {name: text.replace("\n", newline) for name, text in files.items()}
 
 
@@ -128,6 +139,11 @@ def test_a_rejected_s_is_one_finding():
         ("wrynose", BESIDE + 'S = "${WORKDIR}/git"\n', ["error"]),
         ("wrynose", BESIDE + task("cd ${WORKDIR}", "cat a.conf"), ["warning"]),
         ("wrynose", BESIDE + task("cd ${WORKDIR}", "cat temp/log"), []),
+        ("wrynose", BESIDE + INCLUDE, ["warning"]),
+        ("wrynose", BESIDE + INCLUDE + task("tool > ${WORKDIR}/made.h"), []),
+        ("wrynose", HEADER + INCLUDE + task("tool > ${WORKDIR}/made.h"), ["warning"]),
+        ("wrynose", HEADER + INCLUDE.replace("-I", "-I${UNPACKDIR} -I"), []),
+        ("wrynose", HEADER + task("sed -i 's,-I${WORKDIR},,' a.pc", "find -L ${WORKDIR} -type l"), []),
         ("wrynose", GIT + 'B = "${WORKDIR}"\n', ["error"]),
         ("wrynose", 'PNBLACKLIST[b] = "a"\nSKIP_RECIPE[b] = "b"\n', ["error"]),
         ("wrynose", 'KERNEL_CLASSES += "kernel-fitimage kernel-fitimage-mine"\n', ["error"]),
@@ -136,7 +152,7 @@ def test_a_rejected_s_is_one_finding():
     ],
 )
 def test_what_is_valid_or_uncertain_stays(release, text, severities):
-    write_tree("a", {"a.bb": CLOSED + text, "files/a.conf": ""})
+    write_tree("a", {"a.bb": CLOSED + text, "files/a.conf": "", "files/a.h": ""})
     before = snapshot(Path("a"))
     assert [each.severity for each in problems("a", release=release, fix=True)] == severities
     assert snapshot(Path("a")) == before

@@ -24,11 +24,19 @@ _RELATIVE_GIT = re.compile(r"(?P<from_s>\$\{S\}/|file://|patchdir=)?(?:\.\./)+(?
 # Reading the whole recipe is slow, so first look for a path that is not one of BitBake's own.
 _MAY_NAME_SOURCE = re.compile(
     r"""WORKDIR(?:\}"?/+(?!temp\b|recipe-sysroot|deploy-|pseudo|pkgdata|$)|["'](?:, *True)?\) *[,+] *["'])"""
-    r"""|(?:\b(?:cd|find) +|-[CIL] *|patchdir=|\b(?:cp|mv|install) .* )["']?\$\{WORKDIR\}"""
+    r"""|(?:\b(?:cd|find) +|-(?:[CIL]|isystem|iquote|idirafter) *|patchdir=|\b(?:cp|mv|install) .* )"""
+    r"""["']?\$\{WORKDIR\}"""
     r"|(?:UNPACKDIR\}/|\.\./|destsuffix=|subdir=)git\b"
 )
 # WORKDIR itself, as the place where a command runs or searches.
 _AS_DIRECTORY = re.compile(r"""(?:\bcd\s+|\s-C\s*|-[IL]\s*|\b(?:cp|mv|install)\s.*\s|(?P<patch>patchdir=))["']?$""")
+# A compiler's search path. With a space, -L is usually an option of find or cp.
+_SEARCH_PATH = re.compile(
+    r"""(?<![-\w])(?P<option>-L|-(?:I|isystem|iquote|idirafter) *)["']?"""
+    r"""(?P<variable>\$\{(?:WORKDIR|UNPACKDIR)\})/?(?![^\s"'])"""
+)
+_HEADERS = (".h", ".hh", ".hpp", ".hxx", ".inc", ".dtsi")
+_LIBRARIES = (".a", ".so")
 _SEARCH = re.compile(r"""\bfind\s+"?\$\{WORKDIR\}/?"?\s.*?-name\s+["']?([^\s"']+)""")
 _RENAMED = "a git repository is unpacked into ${BP}, and not into git"
 _NOT_THERE = "the sources are not unpacked into WORKDIR"
@@ -146,7 +154,7 @@ def _workdir_moves(
         search = _SEARCH.search(line)
         name = path["name"] or (search[1] if search else "")
         if not name:
-            yield from _directory_move(line[: path.start()], edit, statement, readers)
+            yield from _directory_move(line, edit, statement, readers)
         # In these series, do_unpack moves the first directory of S back into WORKDIR.
         elif series.unpack != "sources-unpack" or not any(each.holds_s(name, statement) for each in readers):
             origins = {each.origin(name, statement) for each in readers}
@@ -156,10 +164,25 @@ def _workdir_moves(
                 yield _Move(f"nothing is known to create {name} in WORKDIR", edit, False)
 
 
-def _directory_move(before: str, edit: Edit, statement: Statement, readers: list[WorkPaths]) -> Iterator[_Move]:
+def _directory_move(line: str, edit: Edit, statement: Statement, readers: list[WorkPaths]) -> Iterator[_Move]:
     """Look at WORKDIR without a name after it."""
-    use = _AS_DIRECTORY.search(before)
+    use = _AS_DIRECTORY.search(line[: edit.column - 1])
     if use and (use["patch"] or all(each.builds_in_workdir for each in readers)):
         yield _Move(_NOT_THERE, edit)
     elif use and use[0].startswith("cd") and any(each.names_source(statement) for each in readers):
         yield _Move(_NOT_THERE, edit, False)
+    else:
+        yield from _search_path_move(line, edit, readers)
+
+
+def _search_path_move(line: str, edit: Edit, readers: list[WorkPaths]) -> Iterator[_Move]:
+    """Look at an option such as -I${WORKDIR}, which may be for sources, for created files, or for both."""
+    options = list(_SEARCH_PATH.finditer(line))
+    option = next((each["option"] for each in options if each.start("variable") == edit.column - 1), None)
+    if not option or any(each.group("option", "variable") == (option, _UNPACKDIR) for each in options):
+        return
+    suffixes = _LIBRARIES if option == "-L" else _HEADERS
+    is_unpacked = any(each.unpacks_any(suffixes) for each in readers)
+    is_created = any(each.may_create_any(suffixes) for each in readers)
+    if is_unpacked or not is_created:
+        yield _Move(_NOT_THERE, edit, is_unpacked and not is_created)

@@ -80,6 +80,19 @@ class WorkPaths:
         """Whether a statement has a relative path that starts with the name of a source."""
         return any(top_of(word.strip("\"'")) in self._unpacked for word in _code(statement).split())
 
+    def unpacks_any(self, suffixes: tuple[str, ...]) -> bool:
+        """Whether a source is a file with one of these suffixes, or a local directory that has one."""
+        for source in self._sources:
+            local = self.simulation.recipe.find_source(source.path) if source.scheme == "file" else None
+            names = [path.name for path in local.rglob("*")] if local and local.is_dir() else [source.file_name]
+            if any(name.endswith(suffixes) for name in names):
+                return True
+        return False
+
+    def may_create_any(self, suffixes: tuple[str, ...]) -> bool:
+        """Whether the recipe writes a file with one of these suffixes to WORKDIR, or what may be a directory."""
+        return any(name.endswith(suffixes) or "." not in name for name in self._created)
+
     @property
     def has_checkout(self) -> bool:
         """Whether a source or S shows that git/ is the place of a repository."""
