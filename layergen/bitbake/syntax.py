@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from layergen.diagnostics import Location
-from layergen.formats.text import BOM, read_text, split_lines
+from layergen.formats.text import BOM, read_text, split_lines, without_comment_lines
 
 Kind = Literal["assignment", "function", "directive"]
 RECIPE_SUFFIXES = (".bb", ".bbappend")
@@ -68,6 +68,11 @@ class Statement:
     def is_python(self) -> bool:
         """Judged by the header alone. An :append without `python` may still extend a Python function."""
         return self.kind == "function" and re.match(r"(?:fakeroot\s+)?(?:python[\s(]|def\s)", self.lines[0]) is not None
+
+    @property
+    def code(self) -> str:
+        """The value without comment lines, and with each continued command on one line."""
+        return without_comment_lines(self.value).replace("\\\n", " ")
 
     def location(self, path: Path, word: str = "") -> Location:
         """Return the start of the statement, or of a word in its value."""

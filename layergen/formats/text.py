@@ -56,6 +56,11 @@ def split_lines(text: str) -> list[str]:
     return _LINE.findall(text)
 
 
+def without_comment_lines(text: str) -> str:
+    """Remove the lines that start with #, also after blanks."""
+    return "\n".join(line for line in text.split("\n") if not line.lstrip().startswith("#"))
+
+
 def without_bom(text: str) -> str:
     return text.removeprefix(BOM)
 

@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from layergen.formats.text import text_of
+from layergen.formats.text import text_of, without_comment_lines
 from layergen.inspector.build import Build
 
 # BitBake logs this for each entry of SRC_URI, in order (lib/bb/fetch2/__init__.py, FetchMethod.unpack).
@@ -54,7 +54,7 @@ class KernelWork:
 
     def why_no_fragment_applies(self) -> str:
         """Return the cause and its fix if the recipe's tasks discard all fragments, or else nothing."""
-        configure = re.sub(r"(?m)^\s*#.*", "", text_of(self.log.with_name("run.do_configure")))
+        configure = without_comment_lines(text_of(self.log.with_name("run.do_configure")))
         if not configure or re.search(r"merge_config|\.cfg\b", configure):
             return ""
         if not self.log.with_name("run.do_kernel_configme").exists():

@@ -26,7 +26,7 @@ class Uses:
         self.prefixes: set[str] = set()
         """The prefixes of computed names, such as FILES in 'FILES_' + package."""
         for statement in statements:
-            text = "\n".join(line for line in statement.value.split("\n") if not line.lstrip().startswith("#"))
+            text = statement.code
             self.references.update(references_in(text))
             self.prefixes.update(_PREFIX.findall(text))
             words = _WORD.findall(_REFERENCE.sub(lambda found: " " if "_" in found[1] else found[0], text))

@@ -13,7 +13,7 @@ from layergen.boot.image_under_test import ImageUnderTest
 from layergen.diagnostics import Finding, short
 from layergen.features.files.rules import FILE_CONTENT
 from layergen.formats.rootfs import TEMPORARY_SUFFIX, usrmerged
-from layergen.formats.text import read_text
+from layergen.formats.text import read_text, without_comment_lines
 from layergen.image.contents import content_of_stream, record_content
 from layergen.image.inspection import Inspection
 from layergen.image.system import System
@@ -82,7 +82,7 @@ def _compare(file: ExpectedFile, source: Path, system: System) -> Finding | None
 
 
 def _words(text: str) -> set[str]:
-    return set(re.findall(r"""[^\s"',=]+""", re.sub(r"(?m)^\s*#.*", "", text)))
+    return set(re.findall(r"""[^\s"',=]+""", without_comment_lines(text)))
 
 
 def check_boot(under_test: ImageUnderTest, package: str) -> Iterator[Check]:

@@ -48,7 +48,7 @@ class WorkPaths:
     def __init__(self, simulation: Simulation) -> None:
         self.simulation, self._values = simulation, simulation.values
         self._statements = [statement for _, statement in simulation.recipe.statements]
-        self._text = "\n".join(map(_code, self._statements))
+        self._text = "\n".join(statement.code for statement in self._statements)
         self.source_directories = [each.statement.value.rstrip("/") for each in simulation.recipe.assignments("S")]
         self.builds_in_workdir = self.source_directories[-1:] == ["${WORKDIR}"]
 
@@ -78,7 +78,7 @@ class WorkPaths:
 
     def names_source(self, statement: Statement) -> bool:
         """Whether a statement has a relative path that starts with the name of a source."""
-        return any(top_of(word.strip("\"'")) in self._unpacked for word in _code(statement).split())
+        return any(top_of(word.strip("\"'")) in self._unpacked for word in statement.code.split())
 
     def unpacks_any(self, suffixes: tuple[str, ...]) -> bool:
         """Whether a source is a file with one of these suffixes, or a local directory that has one."""
@@ -207,7 +207,7 @@ class WorkPaths:
     def _spellings(self, name: str, statement: Statement) -> set[str]:
         """Return a name as it is written, and with each value that its variables can have."""
         names = {name}
-        for variable, words in _LOOP.findall(_code(statement)) if "$" in name else ():
+        for variable, words in _LOOP.findall(statement.code) if "$" in name else ():
             reference = re.compile(rf"\$\{{{variable}\}}|\${variable}\b")
             if reference.search(name):
                 for word in [*words.split(), *self._values.expand(words).split()]:
@@ -224,7 +224,7 @@ class WorkPaths:
     def _created(self) -> set[str]:
         names: set[str] = set()
         for statement in self._statements:
-            for command in _COMMAND_END.split(_code(statement)) if "WORKDIR" in statement.value else ():
+            for command in _COMMAND_END.split(statement.code) if "WORKDIR" in statement.value else ():
                 for path in _PATH.finditer(command):
                     if statement.flag in ("dirs", "cleandirs") or _is_written(path, command):
                         names |= self._spellings(path["name"], statement)
@@ -246,11 +246,6 @@ class WorkPaths:
 
 def _is_default_checkout(source: Source) -> bool:
     return source.is_git and checkout_name(source, UNKNOWN) == UNKNOWN
-
-
-def _code(statement: Statement) -> str:
-    lines = (line for line in statement.value.split("\n") if not line.lstrip().startswith("#"))
-    return "\n".join(lines).replace("\\\n", " ")
 
 
 def _is_written(path: re.Match[str], command: str) -> bool:

@@ -101,9 +101,8 @@ def _has_unit(original: Original) -> bool:
     return "systemd" in original.recipe.inherits and original.values.has("SYSTEMD_SERVICE")
 
 
-def _code(original: Original) -> str:
-    bodies = (statement.value for _, statement in original.statements if statement.kind == "function")
-    return re.sub(r"(?m)^\s*#.*", "", "\n".join(bodies).replace("\\\n", " "))
+def _function_bodies(original: Original) -> str:
+    return "\n".join(statement.code for _, statement in original.statements if statement.kind == "function")
 
 
 def _unchanged_script(start: Start, original: Original, installed: Installed) -> Path | None:
@@ -111,7 +110,7 @@ def _unchanged_script(start: Start, original: Original, installed: Installed) ->
     path = script_of(start, installed)
     if path is None:
         return None
-    for line in _code(original).splitlines():
+    for line in _function_bodies(original).splitlines():
         is_about_script = not {path.name, "init.d", "INITSCRIPT_NAME"}.isdisjoint(re.findall(r"[-\w.+]+", line))
         if is_about_script and not re.match(r"\s*(?:install|cp|ln|chmod|mkdir|update-rc\.d|if)\b", line):
             return None
@@ -183,7 +182,7 @@ def _changes_under_systemd(
         for pattern, fault, hint in _UNREAD_FILES:
             if re.fullmatch(pattern, path) and not is_started:
                 yield f"{name} installs or edits {path}, but {fault}", hint
-    if "update-rc.d" in _code(original) and not starts:
+    if "update-rc.d" in _function_bodies(original) and not starts:
         yield f"{name} runs update-rc.d, but systemd does not start init scripts", _OWN_SCRIPT
     if original.recipe.is_append and not starts and _changes_init_script(original, paths):
         message = f"this bbappend changes how SysV init starts {name}, but the image uses systemd"
@@ -205,7 +204,12 @@ def _changes_init_script(original: Original, paths: list[str]) -> bool:
 def _paths(original: Original, installed: Installed) -> Iterator[str]:
     """Yield the paths that the recipe installs, and those that its shell code names."""
     yield from installed.files
-    code = _code(original).replace("${sysconfdir}", "/etc").replace("${localstatedir}", "/var").replace("//", "/")
+    code = (
+        _function_bodies(original)
+        .replace("${sysconfdir}", "/etc")
+        .replace("${localstatedir}", "/var")
+        .replace("//", "/")
+    )
     for path in _PATH.findall(code):
         if path.rstrip("/") not in installed.directories:
             yield path
