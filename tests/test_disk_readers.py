@@ -11,7 +11,8 @@ import pytest
 from layergen.diagnostics import ToolFailed
 from layergen.formats.disk.base import Entry
 from layergen.formats.disk.fat import Fat
-from layergen.image.disk_image import open_disk_image, open_system
+from layergen.image.disk_image import open_disk_image
+from tests.support.disks import open_system
 from tests.support.images import Link, Node, card, ext, fat, lay_out, needs_disk_tools, tool
 from tests.support.tools import needs
 

@@ -83,11 +83,6 @@ def read_state(disk: Path) -> BootState | None:
         return parse_state(file.read((COPY_SECTORS[-1] + 1) * SECTOR_SIZE))
 
 
-def write_state(disk: Path, state: BootState) -> None:
-    for sector in COPY_SECTORS:
-        write_sector(disk, sector, as_sector(state.text))
-
-
 def write_sector(disk: Path, sector: int, content: bytes) -> None:
     """`sector` counts from the start of the state partition."""
     with disk.open("r+b") as file:

@@ -11,7 +11,7 @@ from pathlib import Path
 from tarfile import TarError
 from typing import BinaryIO, NamedTuple
 
-from layergen.diagnostics import ToolFailed, short
+from layergen.diagnostics import short
 from layergen.formats.archives import TAR_MAGIC, TAR_MAGIC_OFFSET, open_tar
 from layergen.formats.disk.base import Damaged, FileSystem, has_at, read_at
 from layergen.formats.disk.disk import Partition, expanded, partitions
@@ -82,14 +82,6 @@ def open_disk_image(image: Path, also_mounted: Collection[str] = (), *, with_cpi
     except (Damaged, TarError) as error:
         hint = "check that the disk is not full, and build again"
         raise DamagedImage(f"{short(image)} is damaged: {error}", hint) from None
-
-
-@contextmanager
-def open_system(image: Path) -> Iterator[System]:
-    with open_disk_image(image) as disk:
-        if disk.system is None:
-            raise ToolFailed(f"{short(image)} has no rootfs in a format that layergen can read")
-        yield disk.system
 
 
 def _cpio_archive(disk: BinaryIO) -> bytes:

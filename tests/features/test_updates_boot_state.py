@@ -10,6 +10,7 @@ from layergen.formats import boot_state
 from layergen.formats.boot_state import COPY_SECTORS, BootState, as_sector, parse_copy
 from layergen.formats.disk.disk import partitions
 from tests.support.cli import write
+from tests.support.disks import write_state
 from tests.support.effects import generated
 from tests.support.tools import needs
 from tests.support.u_boot import FIRMWARE, UBoot, compiled, slot_disk
@@ -68,16 +69,16 @@ def test_u_boot_counts_falls_back_and_repairs_the_state():
         own = "ro rootfstype=ext4 rootwait rootwait=30 panic=5 init=/usr/libexec/ab-update/init"
         assert f"bootargs= root=PARTUUID={slot_a.uuid} rauc.slot=A {own} {ARGUMENTS} \n" in boot.output
 
-        boot_state.write_state(disk, BootState("B", 1, 2))
+        write_state(disk, BootState("B", 1, 2))
         assert [boot(), boot(), boot()] == [("B", ("B", 1, 1)), ("B", ("B", 1, 0)), ("A", ("B", 0, 0))]
         assert [boot(), boot(), boot()] == [("B", ("A", 0, 0)), ("A", ("B", 0, 0)), ("B", ("A", 0, 0))]
-        boot_state.write_state(disk, BootState("B", 0, None))
+        write_state(disk, BootState("B", 0, None))
         assert [boot(), boot()] == [("A", ("B", 0, None))] * 2
-        boot_state.write_state(disk, BootState("A", None, 0))
+        write_state(disk, BootState("A", None, 0))
         assert boot() == ("B", ("A", None, 0))
 
         for damaged in DAMAGED:
-            boot_state.write_state(disk, BootState("B", 1, 2))
+            write_state(disk, BootState("B", 1, 2))
             boot_state.write_sector(disk, COPY_SECTORS[0], damaged)
             assert boot() == ("B", ("B", 1, 1))
         boot_state.write_sector(disk, COPY_SECTORS[1], as_sector(BootState("A", 2, 2).text))

@@ -7,6 +7,7 @@ from layergen.builder.development_key import CERTIFICATE_FILE, KEY_FILE, create_
 from layergen.formats import boot_state
 from tests.support import images, projects
 from tests.support.cli import manifest, write
+from tests.support.disks import write_state
 from tests.support.tiny_system import record_build
 
 PAYLOAD = b"hsqs".ljust(8192, b"\0")
@@ -39,7 +40,7 @@ def disk(path, *, compatible="kit", lowest="1.4", trusts="key", passwd=PASSWD, g
         if size:
             parts.append(write(f"parts/{name.replace('_', '-')}", bytes(size << 10)))
     images.card(path, *parts, table="gpt")
-    boot_state.write_state(Path(path), boot_state.BootState("A", 3, None))
+    write_state(Path(path), boot_state.BootState("A", 3, None))
     return Path(path)
 
 

@@ -6,6 +6,7 @@ tests/vendor/test_updates.py has the same cases with a real boot loader, Linux a
 from layergen.boot.qemu import Exited
 from layergen.boot.updates.device import Device
 from layergen.formats import boot_state
+from tests.support.disks import write_state
 
 ATTEMPTS = 3
 
@@ -22,7 +23,7 @@ class ModelDevice(Device):
         if "one copy" in self.faults and not boot_state.parse_copy(self._first_copy()):
             state = boot_state.BootState("A", ATTEMPTS, 0)
         slot = next((slot for slot, left in state.attempts_left.items() if left), state.first)
-        boot_state.write_state(self.disk, state)
+        write_state(self.disk, state)
         if "no counter" not in self.faults:
             self._store(slot, max(state.attempts_left[slot] - 1, 0))
         if not any(self.read(f"slot-{slot.lower()}")[:2048]):
@@ -75,4 +76,4 @@ class ModelDevice(Device):
         return self.read("boot-state")[boot_state.COPY_SECTORS[0] * 512 :][:512]
 
     def _store(self, slot, left, **changes):
-        boot_state.write_state(self.disk, boot_state.read_state(self.disk)._replace(**{slot.lower(): left}, **changes))
+        write_state(self.disk, boot_state.read_state(self.disk)._replace(**{slot.lower(): left}, **changes))
