@@ -20,7 +20,8 @@ def prepare() -> None:
     # Otherwise pydantic reads the metadata of every installed package to look for plugins.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
     # It still imports entry_points for that search, which takes a twentieth of a short command.
-    sys.modules.setdefault("importlib.metadata", _DeferredMetadata("importlib.metadata"))
+    metadata = sys.modules.setdefault("importlib.metadata", _DeferredMetadata("importlib.metadata"))
+    vars(importlib)["metadata"] = metadata  # `import` binds a submodule to its package only when it loads it.
     # The tools that a build starts run in their own session, so they stop only if layergen stops them.
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) is signal.SIG_DFL:
