@@ -57,6 +57,15 @@ def test_each_kind_of_change_is_noticed_until_it_is_undone(project):
     assert "has changed since 'layergen build' inspected it" in stale()
 
 
+def test_the_result_of_an_older_layergen_opens_and_the_upgrade_is_named(project):
+    build()
+    (project / "layergen-demo.fingerprint").unlink()
+    assert "no readable record" in stale()
+    result = project / "layergen-demo.json"
+    write(result, result.read_text().replace('"layer_digest": ""', '"layer_digest": "of other generated text"'))
+    assert "or layergen was upgraded" in stale()
+
+
 def test_test_refuses_and_the_others_warn(layergen, host, project):
     write(project / "conf/local.conf", 'MACHINE = "qemuarm64"\n')
     write(IMAGE.with_suffix(".qemuboot.conf"), "[config_bsp]\n")

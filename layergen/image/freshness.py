@@ -52,8 +52,10 @@ def _why_stale(build_target: Target, layer: Layer, built: BuiltImage) -> str:
     recorded, paths = _load(build_target), _input_paths(build_target, layer)
     if recorded is None:
         # layergen 0.1.0 wrote no fingerprint, only a digest of the generated text.
+        if not built.layer_digest:
+            return "there is no readable record of the image's inputs"
         if built.layer_digest != layer_digest(_own_layer(build_target, layer)):
-            return _MANIFEST_CHANGED if built.layer_digest else "there is no readable record of the image's inputs"
+            return f"{_MANIFEST_CHANGED}, or layergen was upgraded"
         built_at = result_path(build_target).stat().st_mtime_ns
         if newer := [path for path in paths.values() if path.stat().st_mtime_ns > built_at]:
             return _changed_files(newer)
