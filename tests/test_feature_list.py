@@ -10,7 +10,7 @@ import pytest
 from layergen import features
 from layergen.feature import Feature, FeatureEntry
 from layergen.features import FEATURES
-from layergen.formats.document import Lazy
+from layergen.formats.section import Lazy
 from layergen.manifest.root import Manifest, Variant
 from layergen.results import Checked, NotChecked
 from scripts.update_docs import MANIFEST_KEYS

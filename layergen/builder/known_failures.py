@@ -20,7 +20,8 @@ from layergen.catalog.known_layers import (
     recipe_of_library,
     with_dependencies,
 )
-from layergen.formats.document import Many, Section, read_document
+from layergen.formats.document import read_document
+from layergen.formats.section import Many, Section
 from layergen.manifest.target import Target
 from layergen.project.agreements import how_to_accept_flag
 from layergen.project.base import Project

@@ -16,7 +16,8 @@ from layergen.catalog.history import History
 from layergen.catalog.releases import AmdRelease, Release, Series, find_release, version_key
 from layergen.diagnostics import BadInput, closest, short, suggest
 from layergen.flows import Flow
-from layergen.formats.document import Document, invalid
+from layergen.formats.document import Document
+from layergen.formats.section import invalid
 
 if TYPE_CHECKING:
     from layergen.catalog.agreements import Agreement

@@ -10,7 +10,7 @@ from pydantic import model_validator
 
 from layergen.catalog.boards import Word
 from layergen.catalog.releases import When
-from layergen.formats.document import Many, Section, invalid
+from layergen.formats.section import Many, Section, invalid
 
 FLAGS_VARIABLE = "LICENSE_FLAGS_ACCEPTED"
 # OE-Core's variable under its present and its former name, and the usual names of vendors' variables.

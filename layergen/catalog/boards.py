@@ -10,7 +10,7 @@ from pydantic import AfterValidator, Field
 from layergen.catalog.data import deep_merge
 from layergen.catalog.releases import Release, ReleaseName, When
 from layergen.flows import FLOWS, Flow, FlowName
-from layergen.formats.document import Many, Section, about, invalid
+from layergen.formats.section import Many, Section, about, invalid
 
 if TYPE_CHECKING:
     from layergen.catalog import Catalog

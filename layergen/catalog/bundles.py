@@ -5,7 +5,7 @@ from __future__ import annotations
 from layergen.catalog.boards import Board
 from layergen.catalog.releases import Release, When
 from layergen.flows import Flow
-from layergen.formats.document import Section
+from layergen.formats.section import Section
 
 
 class Contents(Section):

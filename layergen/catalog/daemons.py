@@ -8,7 +8,7 @@ from typing import Annotated
 from pydantic import BeforeValidator
 
 from layergen.catalog.data import load
-from layergen.formats.document import Section
+from layergen.formats.section import Section
 
 _Names = Annotated[frozenset[str], BeforeValidator(str.split)]
 

@@ -7,7 +7,7 @@ from collections.abc import Collection
 from layergen.catalog.data import load
 from layergen.catalog.releases import Release, When
 from layergen.flows import Flow
-from layergen.formats.document import Section
+from layergen.formats.section import Section
 
 
 class ImageContents(Section):

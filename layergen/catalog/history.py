@@ -5,7 +5,7 @@ from fnmatch import fnmatchcase
 
 from layergen.catalog.releases import Release, ReleaseName
 from layergen.flows import Flow, FlowName
-from layergen.formats.document import Section
+from layergen.formats.section import Section
 
 
 class Span(Section):

@@ -6,7 +6,7 @@ from functools import cache
 
 from layergen.catalog.data import load
 from layergen.catalog.releases import Release
-from layergen.formats.document import Section
+from layergen.formats.section import Section
 
 
 class KnownLayer(Section):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from layergen.catalog.releases import When
-from layergen.formats.document import Many, Section
+from layergen.formats.section import Many, Section
 
 
 class Repository(Section):

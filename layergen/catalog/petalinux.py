@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cache
 
 from layergen.catalog.data import load
-from layergen.formats.document import Section
+from layergen.formats.section import Section
 from layergen.formats.text import without_bom
 
 Patterns = tuple[str, ...]

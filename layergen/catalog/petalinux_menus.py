@@ -7,7 +7,7 @@ from functools import cache
 from layergen.catalog import Catalog
 from layergen.catalog.data import load
 from layergen.catalog.releases import When
-from layergen.formats.document import Section
+from layergen.formats.section import Section
 
 
 class Defaults(Section):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cache
 
 from layergen.catalog.data import load
-from layergen.formats.document import Section
+from layergen.formats.section import Section
 
 
 class PythonFacts(Section):

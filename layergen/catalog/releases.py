@@ -11,7 +11,7 @@ from pydantic import AfterValidator, ValidationInfo
 
 from layergen.diagnostics import suggest
 from layergen.flows import Flow, FlowName
-from layergen.formats.document import Many, Section, about, invalid
+from layergen.formats.section import Many, Section, about, invalid
 
 if TYPE_CHECKING:
     from layergen.catalog import Catalog

@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import BeforeValidator
 
 from layergen.catalog.data import load
-from layergen.formats.document import Section
+from layergen.formats.section import Section
 
 
 class Interpreter(Section):

@@ -9,26 +9,18 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple, TypeVar, get_args
+from typing import Any, TypeVar
 
 import yaml
-from pydantic import (
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    GetJsonSchemaHandler,
-    TypeAdapter,
-    ValidationError,
-    model_validator,
-)
-from pydantic_core import CoreSchema, ErrorDetails, PydanticCustomError, core_schema
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
 
 from layergen import rules
 from layergen.diagnostics import BadInput, Finding, Location, count_of, counted, short, suggest
 from layergen.formats.masking import masked
+from layergen.formats.section import NotAMap, UnknownKey
 from layergen.formats.yaml_syntax import MAX_BYTES, Loader, bare_words, check_limits, cut_items, is_plain, unreadable
 
 _NULLS = ("", "~", "null", "Null", "NULL")
@@ -54,92 +46,6 @@ _EXPECTED = {
 
 Key = str | int
 ModelT = TypeVar("ModelT", bound=BaseModel)
-
-
-def invalid(message: str, hint: str = "") -> PydanticCustomError:
-    """Return the error for a validator to raise."""
-    return PydanticCustomError("invalid", "{message}", {"message": message, "hint": hint})
-
-
-def about(description: str, default: Any = None) -> Any:
-    """Return a field with a description for the schema. A default of `...` makes the field required."""
-    return Field(default, description=description)
-
-
-class _UnknownKey(NamedTuple):
-    section: type[Section]
-
-    def hint(self, key: str) -> str:
-        for name, info in self.section.model_fields.items():
-            is_optional = type(None) in get_args(info.annotation)
-            inner = get_args(info.annotation)[0] if is_optional else info.annotation
-            if isinstance(inner, type(Section)) and issubclass(inner, Section) and key in inner.key_names():
-                return f"put it under '{name}'"
-        return suggest(key, self.section.key_names())
-
-
-class _NotAMap(NamedTuple):
-    section: type[Section]
-    given: object
-
-
-class Section(BaseModel):
-    """A map with a fixed set of keys. A key with an empty value counts as absent."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
-
-    @classmethod
-    def key_names(cls) -> tuple[str, ...]:
-        return tuple(info.alias or name for name, info in cls.model_fields.items())
-
-    @model_validator(mode="before")
-    @classmethod
-    def _mark_unknown_keys(cls, given: Any) -> Any:
-        if isinstance(given, str | list):
-            return _NotAMap(cls, given)
-        if not isinstance(given, dict):
-            return {} if given is None else given
-        keys = cls.key_names()
-        values = {}
-        for key, value in given.items():
-            if key not in keys:
-                values[key] = _UnknownKey(cls)
-            elif value is not None:
-                values[key] = value
-        return values
-
-
-def _as_list(given: Any) -> Any:
-    return [given] if isinstance(given, str) else given
-
-
-class _OrOneItem:
-    @staticmethod
-    def __get_pydantic_json_schema__(schema: CoreSchema, handler: GetJsonSchemaHandler) -> dict[str, Any]:
-        listed = handler(schema)
-        return {"anyOf": [listed, listed["items"]]}
-
-
-ItemT = TypeVar("ItemT")
-Many = Annotated[tuple[ItemT, ...], BeforeValidator(_as_list), _OrOneItem]
-"""A list, which may also be written as a single item."""
-
-
-class _LazyValidator:
-    @staticmethod
-    def __get_pydantic_core_schema__(kind: Any, handler: object) -> CoreSchema:
-        adapter = cache(lambda: TypeAdapter(kind))
-        return core_schema.with_info_plain_validator_function(
-            lambda given, info: adapter().validate_python(given, context=info.context),
-            metadata={"pydantic_js_functions": [lambda _, describe: describe(adapter().core_schema)]},
-        )
-
-
-Lazy = Annotated[ItemT, _LazyValidator]
-"""A section whose validator is built only if a file uses it. Building them all takes a tenth of a short command.
-
-It cannot wrap an `Annotated` type directly: it would replace that type's validators.
-"""
 
 
 class IncludedText(str):
@@ -244,10 +150,10 @@ class Document:
         subject, parent = ".".join(names) or "the file", ".".join(names[:-1])
         inside = f" in {parent}" if parent else ""
         given, context, hint = error["input"], error.get("ctx", {}), ""
-        if isinstance(given, _NotAMap):
+        if isinstance(given, NotAMap):
             hint = f"its keys are: {', '.join(given.section.key_names())}"
             given = given.given
-        if isinstance(given, _UnknownKey):
+        if isinstance(given, UnknownKey):
             message, hint = f"unknown key '{names[-1]}'{inside}", given.hint(names[-1])
         elif error["type"] == "missing":
             message = f"the key '{names[-1]}' is missing{inside}"
@@ -264,7 +170,7 @@ class Document:
             message, hint = f"{subject}: {error['msg']}", context.get("hint", "")
         if keys and isinstance(keys[-1], int) and isinstance(given, str):
             keys[-1] = given  # One item of the list may have become several.
-        is_about_key = isinstance(given, _UnknownKey) or error["type"] == "missing"
+        is_about_key = isinstance(given, UnknownKey) or error["type"] == "missing"
         rule = rules.MANIFEST_KEY if is_about_key else rules.MANIFEST_VALUE
         return rule.at(self.at(*keys), message, hint)
 

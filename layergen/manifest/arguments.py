@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import shlex
 
-from layergen.formats.document import invalid
+from layergen.formats.section import invalid
 
 _QUOTED = r"""'[^']*'|"(?:\\.|[^"\\])*\""""
 _WORD = re.compile(rf"""(?:{_QUOTED}|\\.|[^ \t\r\n'"\\])+""", re.DOTALL)

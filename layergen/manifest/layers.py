@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import model_validator
 
-from layergen.formats.document import Many, Section, about, invalid
+from layergen.formats.section import Many, Section, about, invalid
 from layergen.manifest.source import Reference, Repository
 from layergen.manifest.values import Directory, matching
 

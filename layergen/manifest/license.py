@@ -6,7 +6,7 @@ from pydantic import model_validator
 
 from layergen.catalog.licenses import CLOSED, licenses
 from layergen.diagnostics import suggest
-from layergen.formats.document import Section, about, invalid
+from layergen.formats.section import Section, about, invalid
 from layergen.manifest.values import Identifier, InputFile, shorthand
 
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Annotated, Any, get_args, get_origin
 
-from layergen.formats.document import Node, Section
+from layergen.formats.document import Node
+from layergen.formats.section import Section
 from layergen.manifest.arguments import split_arguments
 from layergen.manifest.values import Merge
 

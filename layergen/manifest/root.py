@@ -34,7 +34,7 @@ from layergen.features.tests.schema import Tests
 from layergen.features.updates.schema import Updates
 from layergen.features.users.schema import Group, User
 from layergen.flows import FlowName
-from layergen.formats.document import Lazy, Many, Section, about, invalid
+from layergen.formats.section import Lazy, Many, Section, about, invalid
 from layergen.manifest.layers import ExtraLayer
 from layergen.manifest.license import License, LicenseOrId
 from layergen.manifest.values import (

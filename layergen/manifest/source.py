@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, model_validator
 
-from layergen.formats.document import Section, about, invalid
+from layergen.formats.section import Section, about, invalid
 from layergen.manifest.values import FileOrDirectory, Folded, matching
 
 _KEYS_OF_EACH_KIND = ({"path"}, {"git", "branch", "tag", "rev"}, {"url", "sha256"})

@@ -19,8 +19,9 @@ from pydantic_core import core_schema
 from layergen.catalog.boards import Board
 from layergen.catalog.releases import catalog_of
 from layergen.diagnostics import closest, suggest
-from layergen.formats.document import AfterComma, IncludedText, invalid
+from layergen.formats.document import AfterComma, IncludedText
 from layergen.formats.rootfs import is_volatile
+from layergen.formats.section import invalid
 from layergen.manifest.arguments import split_arguments
 
 MAX_NAME = 100

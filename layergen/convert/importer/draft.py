@@ -16,8 +16,8 @@ from layergen.bitbake.recipe import Recipe
 from layergen.bitbake.syntax import RECIPE_SUFFIXES
 from layergen.convert.importer.source import ImportSource
 from layergen.diagnostics import Finding, Location
-from layergen.formats.document import Section
 from layergen.formats.kconfig import Entry
+from layergen.formats.section import Section
 from layergen.formats.text import read_text
 from layergen.project.walk import Link, Listing
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, model_validator
 
-from layergen.formats.document import Many, Section, about, invalid
+from layergen.formats.section import Many, Section, about, invalid
 from layergen.manifest.license import LicenseOrId
 from layergen.manifest.source import Source
 from layergen.manifest.values import (

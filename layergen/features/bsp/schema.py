@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, model_validator
 
-from layergen.formats.document import Many, Section, about, invalid
+from layergen.formats.section import Many, Section, about, invalid
 from layergen.manifest.values import Directory, Identifier, InputFile, KconfigValues, Value
 
 # Kernel arguments pass through BitBake, a shell, sed and the bootloader's shell, and BSPs do not quote them.

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from layergen.formats.document import Many, Section, about
+from layergen.formats.section import Many, Section, about
 from layergen.manifest.values import BuildPath, MirrorUrl, matching
 
 HashServer = Annotated[str, matching(r"\S+", "an address such as host:8686")]

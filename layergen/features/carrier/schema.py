@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from layergen.formats.document import Section, about
+from layergen.formats.section import Section, about
 from layergen.manifest.values import InputFile, matching
 
 # A machine's name is an override, and BitBake takes only these characters in one (lib/bb/data_smart.py).

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
-from layergen.formats.document import Section, about
+from layergen.formats.section import Section, about
 from layergen.manifest.values import FlaggedVariable, Merge, Value, Variable, matching
 
 

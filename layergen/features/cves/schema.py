@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, model_validator
 
-from layergen.formats.document import Section, about, invalid
+from layergen.formats.section import Section, about, invalid
 from layergen.manifest.values import Merge, Words, matching
 
 CveId = Annotated[str, matching(r"CVE-\d{4}-\d{4,19}", "a CVE id such as CVE-2025-0001")]

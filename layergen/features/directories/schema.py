@@ -5,8 +5,8 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator
 
-from layergen.formats.document import Section, about, invalid
 from layergen.formats.rootfs import is_standard_directory
+from layergen.formats.section import Section, about, invalid
 from layergen.manifest.values import AccountName, Mode, PlainPath
 
 _KERNEL_FILE_SYSTEM = r"/(?:proc|sys|dev(?!/shm/))(?:/|$)"

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import model_validator
 
-from layergen.formats.document import Section, about, invalid
+from layergen.formats.section import Section, about, invalid
 from layergen.manifest.values import AccountName, FileOrDirectory, Mode, OneLine, Packages, TargetPath, shorthand
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import field_validator, model_validator
 
-from layergen.formats.document import Many, Section, about, invalid
+from layergen.formats.section import Many, Section, about, invalid
 from layergen.manifest.values import Identifiers, InputFile, KconfigValues, Merge, matching
 
 # An underscore would start the version in the name of the bbappend, and an override cannot have capitals.

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, PlainValidator, ValidationInfo, field_validator, model_validator
 
-from layergen.formats.document import Section, about, invalid
+from layergen.formats.section import Section, about, invalid
 from layergen.manifest.values import Folded, InputFile, Merge, OneLine, Words, matching
 
 _MAX_SSID_BYTES = 32  # IEEE 802.11, "SSID element".

@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import AfterValidator
 
 from layergen.diagnostics import suggest
-from layergen.formats.document import Section, about, invalid
+from layergen.formats.section import Section, about, invalid
 from layergen.nn import HAL_OF_RECIPE
 
 # If several recipes build a HAL, its short name means the first of them.

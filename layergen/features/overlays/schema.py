@@ -5,9 +5,9 @@ from typing import Annotated, Any
 
 from pydantic import PlainValidator, ValidationInfo
 
-from layergen.formats.document import Many, Section, about, invalid
 from layergen.formats.fpga.dpu import normalized_dpu, read_arch
 from layergen.formats.fpga.files import BITSTREAM_SUFFIXES, TREE_SUFFIXES, Unreadable
+from layergen.formats.section import Many, Section, about, invalid
 from layergen.manifest.values import InputFile, existing_path, file_of
 
 

@@ -1,6 +1,6 @@
 """The schema of `packagegroups`."""
 
-from layergen.formats.document import Section, about
+from layergen.formats.section import Section, about
 from layergen.manifest.values import Bundles, Packages
 
 

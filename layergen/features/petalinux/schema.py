@@ -1,6 +1,6 @@
 """The schema of `petalinux`."""
 
-from layergen.formats.document import Section, about
+from layergen.formats.section import Section, about
 from layergen.manifest.values import KconfigValues
 
 

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator
 
-from layergen.formats.document import Many, Section, about, invalid
+from layergen.formats.section import Many, Section, about, invalid
 from layergen.manifest.license import LicenseOrId
 from layergen.manifest.source import Sha256
 from layergen.manifest.values import Packages, matching, shorthand

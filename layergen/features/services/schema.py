@@ -14,7 +14,7 @@ from pydantic import (
     model_validator,
 )
 
-from layergen.formats.document import Section, about, invalid
+from layergen.formats.section import Section, about, invalid
 from layergen.manifest.arguments import words_as_typed
 from layergen.manifest.values import (
     AccountName,

@@ -4,8 +4,8 @@ from typing import Annotated
 
 from pydantic import AfterValidator
 
-from layergen.formats.document import Section, about, invalid
 from layergen.formats.rootfs import is_volatile
+from layergen.formats.section import Section, about, invalid
 from layergen.manifest.values import Mebibytes, matching
 
 _SYSTEM_TREES = ("bin", "boot", "efi", "etc", "lib", "lib64", "sbin", "usr")

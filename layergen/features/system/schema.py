@@ -7,7 +7,7 @@ from typing import Annotated
 from pydantic import AfterValidator
 
 from layergen.diagnostics import closest
-from layergen.formats.document import invalid
+from layergen.formats.section import invalid
 
 
 def _time_zone(text: str) -> str:

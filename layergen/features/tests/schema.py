@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from layergen.formats.document import Section, about
+from layergen.formats.section import Section, about
 from layergen.manifest.values import matching, shorthand
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from layergen.formats.document import Many, Section, about, invalid
+from layergen.formats.section import Many, Section, about, invalid
 from layergen.manifest.values import InputFile, Mebibytes, Merge, OneLine, PlainPath, Seconds, Words, matching
 
 SETTLE_SECONDS = 10

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from layergen.formats.document import Many, Section, about, invalid
+from layergen.formats.section import Many, Section, about, invalid
 from layergen.manifest.values import AccountName, InputFile, Words
 
 _HOW_TO_HASH = "create a hash with 'openssl passwd -6', and set it as password_hash"
