@@ -1,13 +1,11 @@
 """What --fix changes for a newer series, and what it must leave alone."""
 
-import os
 import re
 from pathlib import Path
 
 import pytest
 
 import layergen
-from layergen.changes.content import diff
 from tests.support import projects
 from tests.support.cli import snapshot, write, write_tree
 
@@ -102,19 +100,6 @@ def test_an_upgrade_changes_only_what_has_moved_and_only_once(newline):
     assert problems("old", release="wrynose", fix=True) == []
     assert contents("old") == contents("new")
     assert not Path("old/wic").exists()
-
-
-def test_diff_shows_every_round_of_fixes(layergen):
-    write_tree("old", layer(0))
-    before = snapshot("old")
-    patch = layergen("lint", "old", "--release", "wrynose", "--diff").expect(1, "would move old/wic").out
-    assert snapshot("old") == before
-    expected = []
-    old, new = layer(0), layer(1)
-    for name in old.keys() & new.keys():
-        expected += diff(os.path.normpath(f"old/{name}"), old[name].encode(), new[name].encode())
-    assert sorted(patch.splitlines()) == sorted(expected)
-    layergen("lint", "old/recipes-a/a/rounds.bb", "--release", "wrynose").expect(1, "A_append")
 
 
 def test_the_layers_own_series_gets_no_fix_of_a_newer_one():

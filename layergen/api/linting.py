@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
@@ -19,7 +19,6 @@ from layergen.features import FEATURES
 from layergen.flows import FLOWS
 from layergen.formats.fpga.devicetree import read_blob
 from layergen.formats.fpga.files import Unreadable
-from layergen.formats.text import PREVIEWED
 from layergen.layer import render
 from layergen.linter.discovery import metadata_below
 from layergen.linter.engine import in_order
@@ -28,7 +27,8 @@ from layergen.linter.paths import Linter
 from layergen.linter.rendered import lint_rendered
 from layergen.linter.style import style_findings
 from layergen.manifest.load import catalog_paths, manifest_in, read_manifest
-from layergen.manifest.target import Selection, Target, resolve
+from layergen.manifest.resolution import resolve
+from layergen.manifest.target import Selection, Target
 from layergen.project import Project, enclosing_project, project_at
 from layergen.project.layer import DiskLayer
 from layergen.project.privacy import without_private_lines
@@ -101,15 +101,10 @@ def lint_report(request: LintRequest, *, fix: bool = False, dry_run: bool = Fals
     if fix:
         fixes, not_fixed = repairs(report.findings, roots)
         moved = moves(report.findings, roots)
-        if dry_run:
-            try:
-                report, fixes = _fix_all(request, report, fixes, roots, _preview, is_stale=False)
-            finally:
-                PREVIEWED.clear()
-        else:
+        if not dry_run:
             for move in moved:
                 os.renames(move.source, move.destination)
-            report, fixes = _fix_all(request, report, fixes, roots, write_files, is_stale=bool(moved))
+            report, fixes = _fix_all(request, report, fixes, roots, is_stale=bool(moved))
         report.fixes, report.moves, report.not_fixed = fixes, moved, not_fixed
     if request.baseline and not report.rejection and not dry_run:
         _apply_baseline(request.baseline, request, report, roots)
@@ -117,20 +112,8 @@ def lint_report(request: LintRequest, *, fix: bool = False, dry_run: bool = Fals
     return report
 
 
-def _preview(changes: list[Change]) -> None:
-    for change in changes:
-        assert isinstance(change.new, bytes)
-        PREVIEWED[os.path.realpath(change.path)] = change.new
-
-
 def _fix_all(
-    request: LintRequest,
-    report: LintReport,
-    fixes: list[Change],
-    roots: Sequence[Path],
-    write: Callable[[list[Change]], object],
-    *,
-    is_stale: bool,
+    request: LintRequest, report: LintReport, fixes: list[Change], roots: Sequence[Path], *, is_stale: bool
 ) -> tuple[LintReport, list[Change]]:
     """One fix can uncover another, as when a converted override adds a source."""
     written: dict[Path, Change] = {}
@@ -139,7 +122,7 @@ def _fix_all(
     for _ in range(_MAX_FIX_PASSES):
         if not fixes:
             break
-        write(fixes)
+        write_files(fixes)
         for change in fixes:
             written[change.path] = written.get(change.path, change)._replace(new=change.new)
         report = _lint_once(request)[0]

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from layergen.diagnostics import BadInput, short
 from layergen.formats.shebang import has_shebang
-from layergen.formats.text import read_text, split_lines, to_bytes
+from layergen.formats.text import split_lines
 from layergen.project.digests import Content, digest, is_binary, opened
 from layergen.project.walk import Link
 
@@ -40,7 +40,7 @@ def editable_bytes(path: Path) -> bytes | None:
         return None
     if not os.path.isfile(path):
         raise BadInput(f"{short(path)} is a dangling symlink, or is not a regular file")
-    data = to_bytes(read_text(path))
+    data = path.read_bytes()
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or is_binary(data):
         raise BadInput(f"{short(path)} is UTF-16, UTF-32 or binary", "save it as UTF-8; nothing was changed")
     return data

@@ -11,9 +11,6 @@ from pathlib import Path
 BOM = "\N{ZERO WIDTH NO-BREAK SPACE}"
 """The byte-order mark, as it appears in decoded text."""
 
-PREVIEWED: dict[str, bytes] = {}
-"""Content that `read_text` returns in place of a file's own, by real path. A dry run puts here what it would write."""
-
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 
 
@@ -25,12 +22,7 @@ def read_text(path: Path, *, normalize: bool = False) -> str:
     """
     if path.is_fifo() or path.is_char_device():
         raise OSError(errno.EINVAL, "it is not a regular file", path)  # Reading it might never end.
-    data = PREVIEWED.get(os.path.realpath(path)) if PREVIEWED else None
-    if data is None:
-        data = path.read_bytes()
-    if normalize:
-        return data.decode("utf-8-sig", "replace").replace("\r\n", "\n").replace("\r", "\n")
-    return to_text(data)
+    return path.read_text("utf-8-sig", "replace") if normalize else to_text(path.read_bytes())
 
 
 def displayed_lines(path: Path) -> list[str]:
