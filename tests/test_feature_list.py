@@ -1,5 +1,6 @@
 """The list of features, and the mechanisms that hold for every feature."""
 
+import re
 import subprocess
 import sys
 from dataclasses import replace
@@ -11,7 +12,8 @@ from layergen import features
 from layergen.feature import Feature, FeatureEntry
 from layergen.features import FEATURES
 from layergen.formats.section import Lazy
-from layergen.manifest.root import Manifest, Variant
+from layergen.manifest.root import Manifest
+from layergen.manifest.variant_schema import Variant
 from layergen.results import Checked, NotChecked
 from scripts.update_docs import MANIFEST_KEYS
 from tests.support.cli import manifest
@@ -52,6 +54,8 @@ def test_generate_imports_only_the_features_in_use():
     }
     assert loaded == {"ntp", *(entry.name for entry in FEATURES if entry.always)}
     assert "layergen.features.ntp.checks" not in modules
+    schemas = {name.split(".")[2] for name in modules if re.fullmatch(r"layergen\.features\.\w+\.schema", name)}
+    assert schemas == {"bsp", "conf", "petalinux", "sd_image"}
 
 
 @pytest.mark.parametrize(

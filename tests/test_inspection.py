@@ -13,7 +13,8 @@ from layergen.image.inspection import Outputs
 from layergen.image.stamps import own_kernel_config
 from layergen.layer import render
 from layergen.manifest.load import read_manifest
-from layergen.manifest.target import Selection, resolve
+from layergen.manifest.resolution import resolve
+from layergen.manifest.target import Selection
 from tests.support import fpga
 from tests.support.cli import manifest, write, write_tree
 from tests.support.images import ARM, LOADER, X86_64, Link, Node, card, elf, ext, fat, needs_disk_tools, program

@@ -21,7 +21,8 @@ from layergen.diagnostics import BadInput, LayergenError, count_of, counted, sho
 from layergen.features import FEATURES
 from layergen.layer import reject_faulty, render
 from layergen.manifest.load import FILE_NAME, manifest_in, read_manifest
-from layergen.manifest.target import Selection, Target, resolve
+from layergen.manifest.resolution import resolve
+from layergen.manifest.target import Selection, Target
 from layergen.project import Project, enclosing_project
 from layergen.project.destination import Destination
 

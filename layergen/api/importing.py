@@ -26,7 +26,8 @@ from layergen.layer import render
 from layergen.linter.discovery import metadata_below
 from layergen.linter.rendered import lint_rendered
 from layergen.manifest.load import FILE_NAME, read_manifest
-from layergen.manifest.target import Selection, resolve
+from layergen.manifest.resolution import resolve
+from layergen.manifest.target import Selection
 from layergen.manifest.values import valid_name
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import logging
 import os
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from layergen.api.reporter import Reporter
@@ -17,7 +16,8 @@ from layergen.layer import render
 from layergen.layer.layer import Layer
 from layergen.linter.rendered import lint_rendered
 from layergen.manifest.load import FILE_NAME, read_manifest
-from layergen.manifest.target import Selection, Target, resolve
+from layergen.manifest.resolution import resolve
+from layergen.manifest.target import Selection, Target
 from layergen.project import Project, open_project
 
 StrPath = str | os.PathLike[str]
@@ -36,7 +36,7 @@ def load(
     catalog: Iterable[StrPath] = (),
 ) -> Target:
     """Read a manifest, and resolve it for a project, if one is given. The other arguments override its keys."""
-    selection = replace(selection_of(board, release, flow, variant, catalog), image=image)
+    selection = selection_of(board, release, flow, variant, catalog)._replace(image=image)
     opened = project_of(project)
     if opened:
         # Reject conf files in other encodings now. They would look empty, and cause a misleading error later.

@@ -15,8 +15,9 @@ from layergen.convert.pin import Pin, pins, with_pin
 from layergen.convert.pin_pypi import PackagePinner, PinnedPackage, with_entry
 from layergen.features import FEATURES
 from layergen.manifest.load import catalog_paths, read_manifest
+from layergen.manifest.resolution import resolve
 from layergen.manifest.root import Manifest
-from layergen.manifest.target import Selection, Target, resolve
+from layergen.manifest.target import Selection, Target
 from layergen.manifest.variants import with_variant
 from layergen.project import Project
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from layergen.api.applying import apply
@@ -20,7 +19,8 @@ from layergen.changes.transaction import locked
 from layergen.host.executor import Executor
 from layergen.layer import render
 from layergen.linter.rendered import lint_rendered
-from layergen.manifest.target import Target, resolve
+from layergen.manifest.resolution import resolve
+from layergen.manifest.target import Target
 from layergen.project import kas, open_project
 
 
@@ -38,7 +38,7 @@ def setup(
     """Create the project that a manifest needs, and apply the manifest. Return the target for that project."""
     root = Path(os.path.abspath(directory or target.document.path.with_name(target.flow.project_name)))
     check_path(root)
-    selection = replace(target.selection, release=target.release.name, flow=target.flow.name)
+    selection = target.selection._replace(release=target.release.name, flow=target.flow.name)
     if layers_only:
         selection = target.selection
         target = resolve(target.document, selection, open_project(root), features=target.all_features)

@@ -5,10 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from layergen.formats.patterns import lazy_pattern
+
 ACCOUNT_VARIABLES = ("EXTRA_USERS_PARAMS", "USERADD_PARAM", "GROUPADD_PARAM")
-_WORD = re.compile(r"""(?:'[^']*'|"[^"]*"|[^\s'"])+""")
+_WORD = lazy_pattern(r"""(?:'[^']*'|"[^"]*"|[^\s'"])+""")
 # The options of useradd(8) that take a value.
-_TAKES_VALUE = re.compile(
+_TAKES_VALUE = lazy_pattern(
     r"-[A-Za-z]*[bcdefgGkKpPRsuZ]|--(?:base-dir|comment|home(?:-dir)?|expiredate|inactive|gid|groups|skel|key"
     r"|(?:clear-)?password|shell|uid)"
 )

@@ -9,15 +9,16 @@ from itertools import takewhile
 from pathlib import Path
 
 from layergen.diagnostics import Location
+from layergen.formats.patterns import lazy_pattern
 
 # The formats are those of emit_var in BitBake's data.py, and of VariableHistory.emit in its data_smart.py.
-_HEADING = re.compile(r"# \$(\S+)(?: \[\d+ operations\])?")
-_OPERATION = re.compile(r"#   (\S+) (\S+):(\d+)( \[.*\])?")
-_OPERAND = re.compile(r'#     "(.*?)"?')
-_FLAG = re.compile(r'#     \[(\S+?)\] "?(.*?)"?')
-_UNEXPANDED = re.compile(r'#   "(.*)"')
-_ASSIGNMENT = re.compile(r'(?:export )?([^\s#="]+)="(.*)')
-_SHELL_FUNCTION = re.compile(r"(\S+)\(\) \{")
+_HEADING = lazy_pattern(r"# \$(\S+)(?: \[\d+ operations\])?")
+_OPERATION = lazy_pattern(r"#   (\S+) (\S+):(\d+)( \[.*\])?")
+_OPERAND = lazy_pattern(r'#     "(.*?)"?')
+_FLAG = lazy_pattern(r'#     \[(\S+?)\] "?(.*?)"?')
+_UNEXPANDED = lazy_pattern(r'#   "(.*)"')
+_ASSIGNMENT = lazy_pattern(r'(?:export )?([^\s#="]+)="(.*)')
+_SHELL_FUNCTION = lazy_pattern(r"(\S+)\(\) \{")
 
 
 @dataclass

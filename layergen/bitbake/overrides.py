@@ -7,19 +7,20 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from layergen.bitbake.syntax import Statement, parse
+from layergen.formats.patterns import lazy_pattern
 from layergen.formats.text import split_lines
 
-OLD_OPERATOR = re.compile(r"_(?:append|prepend|remove)(?=$|[_:])")
+OLD_OPERATOR = lazy_pattern(r"_(?:append|prepend|remove)(?=$|[_:])")
 OPERATIONS = ("append", "prepend", "remove")
 
 # In these variables the suffix is part of the name, in both syntaxes.
-_SUFFIXED = re.compile(
+_SUFFIXED = lazy_pattern(
     r"(?:PREFERRED_(?:R?PROVIDER|VERSION)|REQUIRED_VERSION|BBFILE_(?:PATTERN(?:_IGNORE_EMPTY)?|PRIORITY)"
     r"|LAYER(?:DEPENDS|RECOMMENDS|VERSION|SERIES_COMPAT)|VIRTUAL-RUNTIME|FEATURE_PACKAGES)_"
 )
 _FUNCTION = r"pkg_(?:pre|post)(?:inst|rm)(?:_ontarget)?"
-_VARIABLE = re.compile(rf"{_FUNCTION}|[A-Z0-9${{}}]+(?:_[A-Z0-9][A-Z0-9${{}}]*)*(?=_[a-z$]|$)")
-_OPERATION = re.compile(rf"_({'|'.join(OPERATIONS)})(?=$|[_:])")
+_VARIABLE = lazy_pattern(rf"{_FUNCTION}|[A-Z0-9${{}}]+(?:_[A-Z0-9][A-Z0-9${{}}]*)*(?=_[a-z$]|$)")
+_OPERATION = lazy_pattern(rf"_({'|'.join(OPERATIONS)})(?=$|[_:])")
 # An underscore that is part of an override's own name.
 _INNER_UNDERSCORE = r"\$\{[^}]*\}|x86_64"
 

@@ -7,7 +7,9 @@ import os
 import re
 from collections.abc import Callable
 
-_EXPRESSION = re.compile(r"\$\{@ *(os\.path\.[^{}]{1,500})\}")
+from layergen.formats.patterns import lazy_pattern
+
+_EXPRESSION = lazy_pattern(r"\$\{@ *(os\.path\.[^{}]{1,500})\}")
 _FUNCTIONS: dict[str, Callable[..., str]] = {
     "os.path.abspath": os.path.normpath,
     "os.path.normpath": os.path.normpath,

@@ -12,13 +12,14 @@ from typing import TYPE_CHECKING, NamedTuple
 from layergen.bitbake.evaluator import UNKNOWN, Part
 from layergen.bitbake.values import Values
 from layergen.diagnostics import Location
+from layergen.formats.patterns import lazy_pattern
 from layergen.formats.text import to_bytes, to_text
 
 if TYPE_CHECKING:
     from tree_sitter import Node, Parser
 
 _BREAK = "\x1f"  # Marks where the shell splits an unquoted expansion into words.
-_EXPORTED = re.compile(r"CC|CXX|[A-Z]+FLAGS|AR|STRIP|[a-z_]+dir|prefix")
+_EXPORTED = lazy_pattern(r"CC|CXX|[A-Z]+FLAGS|AR|STRIP|[a-z_]+dir|prefix")
 _BRANCHING = ("if_statement", "elif_clause", "else_clause", "case_statement", "case_item", "list", "negated_command")
 _IN_ORDER = ("program", "compound_statement", "do_group", "declaration_command", "variable_assignments")
 _MAX_STEPS = 5000

@@ -9,17 +9,18 @@ from collections.abc import Iterator, Sequence
 from layergen.bitbake.overrides import split_name
 from layergen.bitbake.syntax import Fault, Statement, python_faults
 from layergen.bitbake.variables import split_inline
+from layergen.formats.patterns import lazy_pattern
 from layergen.formats.text import to_bytes
 
-PYTHON_TASK = re.compile(
+PYTHON_TASK = lazy_pattern(
     r"do_(?:fetch|unpack|patch|package\w*|populate_(?:lic|sysroot)|rootfs|image)|populate_packages"
 )
 SHELL_TASKS = ("do_configure", "do_compile", "do_install", "do_deploy")
 # Without any of these, a function is a list of plain commands.
-_GRAMMAR = re.compile(r"""[(){};&|<>'"`]|^\s*(?:if|then|el(?:se|if)|fi|for|while|until|do|done|case|esac)\b""", re.M)
-_REFERENCE = re.compile(r"\$\{[-\w+./~]+\}")
-_ARITHMETIC = re.compile(r"[^#'\\]*\$\(\(")
-_SHELL_ERROR = re.compile(r"(\d+): *(?:[Ss]yntax error:? *)?(.*)")
+_GRAMMAR = lazy_pattern(r"""[(){};&|<>'"`]|^\s*(?:if|then|el(?:se|if)|fi|for|while|until|do|done|case|esac)\b""", re.M)
+_REFERENCE = lazy_pattern(r"\$\{[-\w+./~]+\}")
+_ARITHMETIC = lazy_pattern(r"[^#'\\]*\$\(\(")
+_SHELL_ERROR = lazy_pattern(r"(\d+): *(?:[Ss]yntax error:? *)?(.*)")
 
 
 def faults_as_python(function: Statement) -> Iterator[Fault]:

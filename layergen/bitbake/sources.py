@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from layergen.bitbake.library import url_parts
+from layergen.formats.patterns import lazy_pattern
 
-_PATCH = re.compile(r"\.(?:patch|diff)(?:\.(?:gz|bz2|xz|zst|Z))?$")
-_ARCHIVE = re.compile(r"\.(?:tar(?:\.\w+)?|tgz|tbz2?|txz|tzst|zip|jar|7z|s?rpm|deb|ipk|lz|lzma|gz|bz2|xz|zst|Z)$")
+_PATCH = lazy_pattern(r"\.(?:patch|diff)(?:\.(?:gz|bz2|xz|zst|Z))?$")
+_ARCHIVE = lazy_pattern(r"\.(?:tar(?:\.\w+)?|tgz|tbz2?|txz|tzst|zip|jar|7z|s?rpm|deb|ipk|lz|lzma|gz|bz2|xz|zst|Z)$")
 _YES = ("1", "y", "yes", "true")
 
 

@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from layergen.diagnostics import Location
+from layergen.formats.patterns import lazy_pattern
 from layergen.formats.text import BOM, read_text, split_lines, without_comment_lines
 
 Kind = Literal["assignment", "function", "directive"]
@@ -23,12 +24,14 @@ RECIPE_SUFFIXES = (".bb", ".bbappend")
 
 _NAME = r"[-A-Za-z0-9_+.${}/~]"
 _FLAG = r"[-A-Za-z0-9_+.]"
-_TARGET = re.compile(
+_TARGET = lazy_pattern(
     rf"(?:export\s+)?(?P<name>(?:{_NAME}|:)*?)(?:\[(?P<flag>{_FLAG}(?:{_FLAG}|[@/])*)\])?"
     r"\s*(?P<operator>:=|\?\?=|\?=|\+=|=\+|=\.|\.=|=)\s*(?=['\"])"
 )
-_FUNCTION = re.compile(r"(?P<keywords>(?:(?:python(?=[\s(])|fakeroot(?=\s))\s*)*)(?P<name>[-\w.+${}:]*)\s*\(\s*\)\s*\{")
-_PYTHON_DEF = re.compile(r"def\s+(?P<name>\w+).*:")
+_FUNCTION = lazy_pattern(
+    r"(?P<keywords>(?:(?:python(?=[\s(])|fakeroot(?=\s))\s*)*)(?P<name>[-\w.+${}:]*)\s*\(\s*\)\s*\{"
+)
+_PYTHON_DEF = lazy_pattern(r"def\s+(?P<name>\w+).*:")
 _CONF_DIRECTIVES = {
     "include": r".+",
     "include_all": r".+",

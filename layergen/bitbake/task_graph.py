@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
+from layergen.formats.patterns import lazy_pattern
+
 FILE_NAME = "task-depends.dot"
-_TASK = re.compile(r'"(\S+)\.(do_[^."]+)" \[label=".*\\n\d*:(\S*)-[^-]*\\n(.*)"\]')
+_TASK = lazy_pattern(r'"(\S+)\.(do_[^."]+)" \[label=".*\\n\d*:(\S*)-[^-]*\\n(.*)"\]')
 
 
 class ChosenRecipe(NamedTuple):

@@ -16,9 +16,10 @@ from layergen.bitbake.overrides import VariableName, split_name
 from layergen.bitbake.syntax import Statement
 from layergen.bitbake.variables import REFERENCE, split_inline, split_words
 from layergen.diagnostics import Location
+from layergen.formats.patterns import lazy_pattern
 
 _NEVER_ON_TARGET = ("class-native", "class-nativesdk", "class-cross", "class-cross-canadian")
-_WRITTEN_BY_PYTHON = re.compile(r"""\b(?:set|append|prepend|del|rename)Var(?:Flag)?\(\s*(?:f?["']([A-Za-z_]\w*))?""")
+_WRITTEN_BY_PYTHON = lazy_pattern(r"""\b(?:set|append|prepend|del|rename)Var(?:Flag)?\(\s*(?:f?["']([A-Za-z_]\w*))?""")
 _CONTAINS = r"""\$\{@\s*bb\.utils\.(?:contains|filter)\(\s*["'](\w+)["']\s*,\s*["']([^"'$]+)["'][^()]*\)\s*\}"""
 _MAX_NESTING = 16
 _MAX_TEXT = 1 << 16

@@ -17,8 +17,9 @@ from layergen.bitbake.overrides import VariableName, split_name
 from layergen.bitbake.paths import with_paths
 from layergen.bitbake.syntax import Statement, parse_file
 from layergen.diagnostics import Location
+from layergen.formats.patterns import lazy_pattern
 
-REFERENCE = re.compile(r"\$\{([-\w+./~:]+)\}")
+REFERENCE = lazy_pattern(r"\$\{([-\w+./~:]+)\}")
 _MAX_VALUE = 1 << 20
 _MAX_NESTING = 16
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from layergen.boot.options import QemuOptions
-from layergen.catalog.boards import Qemu
+from layergen.catalog.board_schema import Qemu
 from layergen.diagnostics import BadInput, short
 from layergen.host.shell import Unquoted
 from layergen.image.result import BuiltImage

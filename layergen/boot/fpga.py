@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from layergen.boot.check import NEEDS_BOARD, Check, Stage, shell_script
 from layergen.boot.image_under_test import ImageUnderTest, is_installed
-from layergen.catalog.releases import AmdRelease
+from layergen.catalog.release_schema import AmdRelease
 from layergen.diagnostics import Location
 from layergen.layer.layer import Layer
 

@@ -15,7 +15,7 @@ from layergen.boot.firmware import firmware_arguments, slot_hardware
 from layergen.boot.image_under_test import ImageUnderTest
 from layergen.boot.options import QemuOptions
 from layergen.builder import builder_for
-from layergen.catalog.boards import Qemu
+from layergen.catalog.board_schema import Qemu
 from layergen.diagnostics import BadInput, short
 from layergen.flows import PETALINUX
 from layergen.formats.compression import DECOMPRESSORS

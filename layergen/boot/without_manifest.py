@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from pathlib import Path
 
 from layergen.boot.image_under_test import ImageUnderTest
@@ -17,8 +16,9 @@ from layergen.image.inspection import Outputs
 from layergen.image.result import BuiltImage
 from layergen.inspector.deployed import chosen_image
 from layergen.layer.layer import Layer
+from layergen.manifest.resolution import resolve
 from layergen.manifest.root import FORMAT
-from layergen.manifest.target import Selection, Target, resolve
+from layergen.manifest.target import Selection, Target
 from layergen.project import Project
 
 _ANY_BOARD = "generic"
@@ -29,7 +29,7 @@ def empty_target(project: Project | None, selection: Selection, subject: Path) -
     """Return the target of a manifest that asks for nothing. Results name `subject` as their origin."""
     keys = {"version": str(FORMAT), "name": "image", "board": selection.board or _board_of(project, selection)}
     document = Document(subject, Node({key: Node(value, 0) for key, value in keys.items()}, 0))
-    return resolve(document, replace(selection, image=None), project, features=())
+    return resolve(document, selection._replace(image=None), project, features=())
 
 
 def image_of_project(target: Target, executor: Executor, image: str | None) -> ImageUnderTest:

@@ -74,7 +74,7 @@ class Setup(Script):
     def check_websockets(self) -> list[Step]:
         """BitBake runs on the host's python3, which needs this module for a ws:// or wss:// hash server."""
         cache = self.target.manifest.cache
-        addresses = [cache.hashserv or "", cache.hashserv_upstream or ""]
+        addresses = [cache.hashserv or "", cache.hashserv_upstream or ""] if cache else []
         if not any(address.startswith(("ws://", "wss://")) for address in addresses):
             return []
 

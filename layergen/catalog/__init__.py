@@ -10,10 +10,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from layergen import rules
-from layergen.catalog.boards import BOARD_FILES, Board, BoardFile
+from layergen.catalog.board_schema import BOARD_FILES, BoardFile
+from layergen.catalog.boards import Board
 from layergen.catalog.data import BUILT_IN, deep_merge, entries_of, read_catalog_file
+from layergen.catalog.disk_cache import cached_on_disk
 from layergen.catalog.history import History
-from layergen.catalog.releases import AmdRelease, Release, Series, find_release, version_key
+from layergen.catalog.release_schema import AmdRelease, Series
+from layergen.catalog.releases import Release, find_release, version_key
 from layergen.diagnostics import BadInput, closest, short, suggest
 from layergen.flows import Flow
 from layergen.formats.document import Document
@@ -101,6 +104,9 @@ class Catalog:
 
     @cached_property
     def history(self) -> History:
+        return self._read_history() if self.paths else _built_in_history()
+
+    def _read_history(self) -> History:
         merged: dict[str, Any] = {}
         for document in self._documents("history.yaml"):
             given = document.root.plain()
@@ -182,20 +188,22 @@ class Catalog:
         chain: list[tuple[Path, BoardFile]] = []
         parent: Path | None = path
         while parent and parent not in self._boards:
-            document = read_catalog_file(parent)
             is_built_in = parent.parent.parent == BUILT_IN
-            file = _built_in_board(parent) if is_built_in else document.validate(BoardFile, catalog=self)
-            chain.append((parent, file))
-            parent = self._parent_path(document, chain)
+            chain.append((parent, _built_in_board(parent) if is_built_in else self._read_board(parent)))
+            parent = self._parent_path(chain)
         for each, file in reversed(chain):
             self._boards[each] = Board(_board_name(each), file, self._boards[parent] if parent else None, self)
             parent = each
         return self._boards[path]
 
-    def _parent_path(self, document: Document, chain: list[tuple[Path, BoardFile]]) -> Path | None:
+    def _read_board(self, path: Path) -> BoardFile:
+        return read_catalog_file(path).validate(BoardFile, catalog=self)
+
+    def _parent_path(self, chain: list[tuple[Path, BoardFile]]) -> Path | None:
         path, file = chain[-1]
 
         def rejected(message: str, hint: str = "") -> BadInput:
+            document = read_catalog_file(path)
             return document.rejected([rules.CATALOG_FILE.at(document.at("extends"), message, hint)])
 
         if file.extends is None:
@@ -220,12 +228,17 @@ class Catalog:
 # Each manifest has its own Catalog, so the built-in parts are cached across them.
 @cache
 def _built_in_releases() -> _ReleaseEntries:
-    return Catalog()._release_entries()
+    return cached_on_disk("releases", Catalog()._release_entries)
+
+
+@cache
+def _built_in_history() -> History:
+    return cached_on_disk("history", Catalog()._read_history)
 
 
 @cache
 def _built_in_board(path: Path) -> BoardFile:
-    return read_catalog_file(path).validate(BoardFile, catalog=Catalog())
+    return cached_on_disk(f"board-{path.stem}", lambda: Catalog()._read_board(path))
 
 
 def _board_name(path: Path) -> str:

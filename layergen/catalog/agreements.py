@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 from pydantic import model_validator
 
-from layergen.catalog.boards import Word
+from layergen.catalog.board_schema import Word
 from layergen.catalog.releases import When
 from layergen.formats.section import Many, Section, invalid
 

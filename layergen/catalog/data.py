@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from layergen import rules
+from layergen.catalog.disk_cache import cached_on_disk
 from layergen.formats.document import Document, read_document
 
 BUILT_IN = Path(__file__).parent
@@ -20,7 +21,7 @@ def read_catalog_file(path: Path) -> Document:
 
 def load(name: str) -> Any:
     """Return the content of a built-in file that users cannot extend."""
-    return read_catalog_file(BUILT_IN / name).root.plain()
+    return cached_on_disk(name, lambda: read_catalog_file(BUILT_IN / name).root.plain())
 
 
 def entries_of(document: Document, kind: type) -> Iterator[tuple[str, Document]]:

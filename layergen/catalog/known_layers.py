@@ -3,19 +3,19 @@
 import re
 from collections.abc import Callable, Sequence
 from functools import cache
+from typing import NamedTuple
 
 from layergen.catalog.data import load
 from layergen.catalog.releases import Release
-from layergen.formats.section import Section
 
 
-class KnownLayer(Section):
+class KnownLayer(NamedTuple):
     name: str
     git: str
-    directory: str = ""
     collection: str
     recipes: str
-    depends: tuple[str, ...] = ()
+    directory: str = ""
+    depends: Sequence[str] = ()
     commits: dict[str, str] = {}
     """For a layer that a key implies: the commit to clone, by series."""
 

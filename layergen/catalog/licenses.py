@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from layergen.catalog.data import load
-from layergen.catalog.releases import Series
+from layergen.catalog.release_schema import Series
 
 CLOSED = "CLOSED"
 

@@ -3,18 +3,18 @@
 import re
 from collections.abc import Iterable
 from functools import cache
+from typing import NamedTuple
 
 from layergen.catalog.data import load
-from layergen.formats.section import Section
 from layergen.formats.text import without_bom
 
-Patterns = tuple[str, ...]
+Patterns = list[str]
 
 
-class Stock(Section):
-    packages: tuple[str, ...]
+class Stock(NamedTuple):
+    packages: list[str]
     """The packages that are enabled in a new project."""
-    demos: tuple[str, ...]
+    demos: list[str]
     features: dict[str, str]
     """Packages that a manifest should list as an image feature instead."""
     menu_options: str
@@ -25,10 +25,10 @@ class Stock(Section):
     """The default init manager of each SoC."""
     settings: Patterns
     """The statements in petalinuxbsp.conf, in the colon override syntax."""
-    appends: tuple[str, ...]
+    appends: list[str]
     """The recipes for which meta-user has a stock bbappend."""
     append_lines: Patterns
-    sources: tuple[str, ...]
+    sources: list[str]
     """The files that only the stock lines of those bbappends use."""
     source_lines: Patterns
     """The lines in device trees and Kconfig fragments that refer to those files."""
@@ -49,7 +49,7 @@ class Stock(Section):
 
 @cache
 def stock() -> Stock:
-    return Stock.model_validate(load("petalinux.yaml"))
+    return Stock(**load("petalinux.yaml"))
 
 
 def is_one_of(patterns: Iterable[str], line: str) -> bool:

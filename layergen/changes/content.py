@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import codecs
-import difflib
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -57,6 +56,8 @@ def diff(label: str, old: Content | None, new: Content | None, *, context: int =
     if any(is_binary(side) or len(side) > _MAX_DIFFED for side in sides):
         yield f"Binary files {names[0]} and {names[1]} differ"
         return
+    import difflib
+
     before, after = (split_lines(side.decode(errors="replace").replace("\r\n", "\n")) for side in sides)
     for line in difflib.unified_diff(before, after, *names, n=context):
         yield line.rstrip("\r\n")

@@ -79,7 +79,7 @@ class Move(NamedTuple):
     destination: Path
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class DestinationPlan:
     destination: Destination
     before: Record

@@ -2,7 +2,6 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -117,7 +116,7 @@ def command(
         qemu=qemu,
         icount=icount,
         account=Account(user, os.environ.get("LAYERGEN_PASSWORD", "")) if user else None,
-        selection=None if has_manifest else replace(request.selection, image=request.image),
+        selection=None if has_manifest else request.selection._replace(image=request.image),
         dry_run=dry_run,
         reporter=terminal,
     )

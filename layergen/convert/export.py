@@ -16,7 +16,8 @@ from layergen.layer.extra_layers import checkout_of, entry_with, kas_source
 from layergen.layer.layer import File, Layer, Line
 from layergen.layer.template import GENERATED_MARK
 from layergen.layer.variants import multiconfig_path
-from layergen.manifest.target import Selection, Target, resolve
+from layergen.manifest.resolution import resolve
+from layergen.manifest.target import Selection, Target
 from layergen.project import kas
 
 

@@ -10,7 +10,8 @@ from pathlib import Path
 import yaml
 
 from layergen.catalog import Catalog
-from layergen.catalog.boards import BOARD_FILES, Board
+from layergen.catalog.board_schema import BOARD_FILES
+from layergen.catalog.boards import Board
 from layergen.catalog.options import board_named, checked_option, release_named
 from layergen.catalog.releases import Release
 from layergen.changes.gitignore import ignoring

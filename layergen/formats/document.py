@@ -8,10 +8,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import yaml
 from pydantic import BaseModel, ValidationError
@@ -45,6 +45,7 @@ _EXPECTED = {
 }
 
 Key = str | int
+Value: TypeAlias = "str | list[Node] | dict[str, Node] | None"
 ModelT = TypeVar("ModelT", bound=BaseModel)
 
 
@@ -64,7 +65,7 @@ class _IncludedAfterComma(IncludedText, AfterComma):
 
 @dataclass(frozen=True)
 class Node:
-    value: str | list[Node] | dict[str, Node] | None
+    value: Value
     line: int
     file: Path | None = None
     """The included file that has this node. None for the document's own file."""
@@ -101,7 +102,7 @@ class Node:
         return found
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Document:
     path: Path
     root: Node
@@ -225,39 +226,41 @@ class _Converter:
         self.faults: list[Finding] = []
 
     def convert(self, source: yaml.Node) -> Node:
-        line, column = source.start_mark.line + 1, source.start_mark.column + 1
+        return self._node(self._value(source), source)
+
+    def _node(self, value: Value, place: yaml.Node) -> Node:
+        return Node(value, place.start_mark.line + 1, self.included_file, place.start_mark.column + 1)
+
+    def _value(self, source: yaml.Node) -> Value:
         if not _STANDARD_TAG.fullmatch(source.tag):
             is_include = "include" in source.tag
             hint = "name the file under the top-level key 'include'" if is_include else "put the value in quotes"
             self._fault(source, "a value that starts with '!' is a YAML tag, which layergen does not support", hint)
         if isinstance(source, yaml.SequenceNode):
-            return Node(self._items(source), line, self.included_file, column)
+            return self._items(source)
         if isinstance(source, yaml.MappingNode):
-            return Node(self._entries(source), line, self.included_file, column)
+            return self._entries(source)
         if _CONTROL_CHARACTER.search(source.value):
             self._fault(
                 source, f"{source.value!r} contains a control character", "use single quotes around backslashes"
             )
-        is_null = is_plain(source) and source.value in _NULLS
-        return Node(None if is_null else source.value, line, self.included_file, column)
+        return None if source.value in _NULLS and is_plain(source) else str(source.value)
 
     def _items(self, source: yaml.SequenceNode) -> list[Node]:
         """In a list, `null` and `~` are ordinary words. Only an empty item has no value."""
         items, cut = [], cut_items(source)
         for item in source.value:
-            node = self.convert(item)
+            value = self._value(item)
             if is_plain(item) and item.value:
-                node = replace(node, value=AfterComma(item.value) if item in cut else item.value)
-            items.append(node)
+                value = AfterComma(item.value) if item in cut else item.value
+            items.append(self._node(value, item))
         return items
 
     def _entries(self, source: yaml.MappingNode) -> dict[str, Node]:
         entries: dict[str, Node] = {}
         merged: dict[str, Node] = {}
         for key, value in source.value:
-            # An entry is located at its key.
-            line, column = key.start_mark.line + 1, key.start_mark.column + 1
-            node = Node(self.convert(value).value, line, self.included_file, column)
+            node = self._node(self._value(value), place=key)
             if not isinstance(key, yaml.ScalarNode):
                 self._fault(key, "a key must be plain text", "put text that starts with '{' or '[' in quotes")
             elif key.start_mark.index in self.bare_words:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from layergen.formats.patterns import lazy_pattern
+
 PROGRAM_DIRECTORIES = ("/usr/local/sbin", "/usr/local/bin", "/usr/sbin", "/usr/bin", "/sbin", "/bin")
 """Where systemd and the init scripts look for a program that is given by name."""
 TEMPORARY_SUFFIX = ".layergen-new"
@@ -16,7 +18,7 @@ _STANDARD_DIRECTORY = (
     r"|/etc(?:/(?:default|systemd/(?:system|network)|udev/rules\.d|(?:init|profile|modprobe|modules-load|sysctl)\.d))?"
 )
 # These are mount points or links to one (oe-core, meta/recipes-core/base-files: the fstab and `volatiles`).
-_VOLATILE = re.compile(r"/(?:dev|proc|sys|run|tmp|var/(?:volatile|run|tmp|log|lock))(?:/|$)")
+_VOLATILE = lazy_pattern(r"/(?:dev|proc|sys|run|tmp|var/(?:volatile|run|tmp|log|lock))(?:/|$)")
 
 
 def usrmerged(path: str) -> str:

@@ -54,6 +54,7 @@ class Section(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
     @classmethod
+    @cache
     def key_names(cls) -> tuple[str, ...]:
         return tuple(info.alias or name for name, info in cls.model_fields.items())
 

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import re
 from typing import NamedTuple
 
 from layergen.bitbake.core_variables import PER_PACKAGE
 from layergen.bitbake.overrides import VariableName, split_name
 from layergen.bitbake.quoting import quoted
 from layergen.bitbake.variables import split_words
+from layergen.formats.patterns import lazy_pattern
 
 # These need no override: they select the machine and distro files, or those files only set defaults for them.
 # A variable flag cannot have an override.
-_NEEDS_NO_OVERRIDE = re.compile(r"(?:SDK)?MACHINE$|DISTRO$|BOARD(?:_VARIANT)?$|PREFERRED_|.*\[")
-_COLON_LISTS = re.compile(r"\w*OVERRIDES|(?:BB|FILES|WKS_SEARCH_)?PATH|FILESEXTRAPATHS")
+_NEEDS_NO_OVERRIDE = lazy_pattern(r"(?:SDK)?MACHINE$|DISTRO$|BOARD(?:_VARIANT)?$|PREFERRED_|.*\[")
+_COLON_LISTS = lazy_pattern(r"\w*OVERRIDES|(?:BB|FILES|WKS_SEARCH_)?PATH|FILESEXTRAPATHS")
 
 
 class Assignment(NamedTuple):

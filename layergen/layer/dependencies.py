@@ -13,6 +13,7 @@ from layergen.catalog.daemons import daemons
 from layergen.catalog.runtime import runtime
 from layergen.diagnostics import Location, Severity
 from layergen.formats.elf import BUILD_HOSTS, NOT_RUN_DIRECTLY, Elf, is_firmware, machine_name
+from layergen.formats.patterns import lazy_pattern
 from layergen.formats.shebang import program_of_env, shebang_fault, shebang_words
 from layergen.layer.facts import ExpectedFile
 from layergen.layer.layer import Layer
@@ -21,11 +22,11 @@ from layergen.layer.payload import Item
 from layergen.manifest.target import Target
 
 # These belong to base-files, base-passwd, netbase, sysvinit-inittab or init-ifupdown.
-_BASE_SYSTEM_FILE = re.compile(
+_BASE_SYSTEM_FILE = lazy_pattern(
     r"/etc/(fstab|hostname|hosts|issue|motd|profile|passwd|group|inittab|network/interfaces)"
 )
 # The shell and the base system's tools read these, and may take a CR or a byte-order mark as part of a word.
-_UNIX_TEXT_FILE = re.compile(
+_UNIX_TEXT_FILE = lazy_pattern(
     rf"{_BASE_SYSTEM_FILE.pattern}|/etc/(?:crontab|sudoers|resolv\.conf|sysctl\.conf|modules|shells)"
     r"|/etc/(?:default|(?:profile|cron|sudoers|modprobe|sysctl|network/interfaces)\.d)/[^/]+"
 )

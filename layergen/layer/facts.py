@@ -1,7 +1,5 @@
 """The facts that features record on a `Layer`, for other features and for the engines."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path

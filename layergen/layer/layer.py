@@ -108,7 +108,7 @@ class ConfLine:
         return None
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Layer:
     files: dict[str, File] = field(default_factory=dict)
     directories: list[str] = field(default_factory=list)

@@ -7,18 +7,19 @@ import re
 
 from layergen.conf_files import SYSTEM_CONFIG
 from layergen.formats.kconfig import Entry, config_line, parse_entries, read_entries
+from layergen.formats.patterns import lazy_pattern
 from layergen.manifest.target import Target
 from layergen.project.base import DEFAULT_IMAGES, IMAGES_SYMBOL
 
 # Kconfig choices: only one symbol of each can be enabled, and Kconfig keeps whichever comes last in the file.
 # The symbols of one choice have the same named groups.
 _CHOICES = (
-    re.compile(r"SUBSYSTEM_ROOTFS_(INITRAMFS|INITRD|JFFS2|UBIFS|NFS|EXT4?|SD|OTHER)"),
-    re.compile(r"Init-manager-\w+"),
-    re.compile(r"SUBSYSTEM_(?P<device>([-A-Z]+_)?SERIAL|ETHERNET|FLASH|MEMORY|PRIMARY_SD)_\w+_SELECT"),
-    re.compile(r"SUBSYSTEM_SERIAL_(?P<port>\w+)_BAUDRATE_\d+"),
-    re.compile(r"SUBSYSTEM_IMAGES_ADVANCED_AUTOCONFIG_(?P<image>[A-Z0-9]+)_MEDIA_[A-Z]+_SELECT"),
-    re.compile(r"SUBSYSTEM_COMPONENT_(?P<part>\w+)_NAME_(REMOTE|EXT__LOCAL__SRC|\w+__XLNX|\w*__FIRMWARE\w*|PLM)"),
+    lazy_pattern(r"SUBSYSTEM_ROOTFS_(INITRAMFS|INITRD|JFFS2|UBIFS|NFS|EXT4?|SD|OTHER)"),
+    lazy_pattern(r"Init-manager-\w+"),
+    lazy_pattern(r"SUBSYSTEM_(?P<device>([-A-Z]+_)?SERIAL|ETHERNET|FLASH|MEMORY|PRIMARY_SD)_\w+_SELECT"),
+    lazy_pattern(r"SUBSYSTEM_SERIAL_(?P<port>\w+)_BAUDRATE_\d+"),
+    lazy_pattern(r"SUBSYSTEM_IMAGES_ADVANCED_AUTOCONFIG_(?P<image>[A-Z0-9]+)_MEDIA_[A-Z]+_SELECT"),
+    lazy_pattern(r"SUBSYSTEM_COMPONENT_(?P<part>\w+)_NAME_(REMOTE|EXT__LOCAL__SRC|\w+__XLNX|\w*__FIRMWARE\w*|PLM)"),
 )
 
 

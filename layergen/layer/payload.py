@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import posixpath
-import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from layergen import rules
 from layergen.bitbake.install_paths import destination
 from layergen.diagnostics import Location
+from layergen.formats.patterns import lazy_pattern
 from layergen.formats.rootfs import is_standard_directory
 from layergen.layer.content import Content
 from layergen.layer.facts import ExpectedDirectory
@@ -18,7 +18,7 @@ from layergen.layer.modes import SET_MODE, directory_mode, has_restricted_mode, 
 from layergen.project.privacy import is_restricted
 
 # do_package gives every file in these directories mode 0644 (oe-core, meta/files/fs-perms.txt).
-_FIXED_MODE = re.compile(r"/usr/(?:include|src/debug|share/(?:doc|man|info|gtk-doc|locale))/")
+_FIXED_MODE = lazy_pattern(r"/usr/(?:include|src/debug|share/(?:doc|man|info|gtk-doc|locale))/")
 _ROOT_HOMES = ("/root", "/home/root")
 
 

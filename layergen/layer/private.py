@@ -18,7 +18,8 @@ from layergen.layer.inputs import listed_names
 from layergen.layer.layer import File, Layer, Line
 from layergen.layer.template import fill
 from layergen.manifest.private import without_private_values
-from layergen.manifest.target import Target, resolve
+from layergen.manifest.resolution import resolve
+from layergen.manifest.target import Target
 from layergen.project.layer import recipe_name
 from layergen.project.privacy import private_files
 

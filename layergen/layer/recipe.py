@@ -19,7 +19,7 @@ from layergen.project.base import RECIPES
 _SOURCE_TREE = "file://${BP}"
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Recipe:
     """Collects the sources of one recipe, and then writes it.
 

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import re
-
 from layergen import rules
 from layergen.diagnostics import Location
 from layergen.formats.compression import COMPRESSIONS
+from layergen.formats.patterns import lazy_pattern
 from layergen.layer.inputs import check_downloaded
 from layergen.layer.layer import File, Layer
 from layergen.manifest.source import Source
 
-ARCHIVE = re.compile(rf"\.(?:tar(?:\.(?:{'|'.join(COMPRESSIONS)}))?|tgz|tbz2?|txz|zip|deb|ipk)$")
+ARCHIVE = lazy_pattern(rf"\.(?:tar(?:\.(?:{'|'.join(COMPRESSIONS)}))?|tgz|tbz2?|txz|zip|deb|ipk)$")
 """Matches the file extensions that BitBake unpacks."""
 
 

@@ -15,6 +15,7 @@ from layergen.bitbake.syntax import RECIPE_SUFFIXES, Statement
 from layergen.bitbake.values import Values
 from layergen.conf_files import BUILD_CONF_FILES
 from layergen.diagnostics import Location
+from layergen.formats.patterns import lazy_pattern
 from layergen.formats.text import lines_of
 from layergen.linter.context import Context
 from layergen.linter.subjects import MetadataFile
@@ -22,7 +23,7 @@ from layergen.project.layer import recipe_name
 from layergen.project.names import Names
 from layergen.project.yocto import YoctoBuild
 
-_WIC_VARIABLES = re.compile(r"WKS_FILES?|IMAGE_BOOT_FILES|IMAGE_FSTYPES")
+_WIC_VARIABLES = lazy_pattern(r"WKS_FILES?|IMAGE_BOOT_FILES|IMAGE_FSTYPES")
 # OE-Core: WKS_SEARCH_PATH in image_types_wic.bbclass.
 _KICKSTART_DIRECTORIES = ("wic", "files/wic", "scripts/lib/wic/canned-wks", "../scripts/lib/wic/canned-wks")
 

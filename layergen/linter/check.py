@@ -14,7 +14,7 @@ SubjectT = TypeVar("SubjectT")
 CheckFunction = Callable[[SubjectT, Context], Iterable[Finding]]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class LintCheck(Generic[SubjectT]):
     rule: Rule
     subject_type: Any

@@ -15,10 +15,12 @@ from layergen.bitbake.recipe import Recipe
 from layergen.bitbake.syntax import RECIPE_SUFFIXES
 from layergen.bitbake.variables import Setting, Variables, is_literal
 from layergen.catalog import Catalog
-from layergen.catalog.boards import Board, Facts
+from layergen.catalog.board_schema import Facts
+from layergen.catalog.boards import Board
 from layergen.catalog.releases import Release
 from layergen.diagnostics import Finding
 from layergen.flows import Flow
+from layergen.formats.patterns import lazy_pattern
 from layergen.linter.discovery import metadata_below
 from layergen.linter.readers import Readers
 from layergen.project import Project
@@ -31,10 +33,10 @@ if TYPE_CHECKING:
     from layergen.linter.simulation.simulator import Simulator
 
 # OE-Core: base.bbclass and features_check.bbclass.
-_SKIPS = re.compile(r"(?:COMPATIBLE_HOST|(?:REQUIRED|CONFLICT|ANY_OF)_\w+_FEATURES)(?:[:_].*)?")
+_SKIPS = lazy_pattern(r"(?:COMPATIBLE_HOST|(?:REQUIRED|CONFLICT|ANY_OF)_\w+_FEATURES)(?:[:_].*)?")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Context:
     release: Release
     layer: DiskLayer | None = None

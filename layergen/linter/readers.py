@@ -8,10 +8,11 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from layergen.bitbake.syntax import RECIPE_SUFFIXES
+from layergen.formats.patterns import lazy_pattern
 from layergen.formats.text import read_text
 from layergen.project.layer import recipe_name
 
-_READS = re.compile(r"(?m)^(?:require|include|inherit(?:_defer)?)[ \t]+((?:.*\\\s*\n)*.*)")
+_READS = lazy_pattern(r"(?m)^(?:require|include|inherit(?:_defer)?)[ \t]+((?:.*\\\s*\n)*.*)")
 
 
 class Readers:

@@ -9,23 +9,24 @@ from layergen.bitbake.overrides import OLD_OPERATOR, split_name, to_colons
 from layergen.bitbake.syntax import Statement
 from layergen.catalog import Catalog
 from layergen.diagnostics import Edit
+from layergen.formats.patterns import lazy_pattern
 from layergen.formats.text import without_bom
 from layergen.linter.edits import replace_in_line
 from layergen.linter.subjects import MetadataFile
 from layergen.project.layer import recipe_name
 
 # OE-Core sets these in conf/bitbake.conf and its classes. Their prefix identifies them as overrides.
-_PREFIXED_OVERRIDE = re.compile(r"(?:pn|class|libc|task|tune|toolchain|virtclass)-.+|forcevariable")
+_PREFIXED_OVERRIDE = lazy_pattern(r"(?:pn|class|libc|task|tune|toolchain|virtclass)-.+|forcevariable")
 # The architectures, machines and distros of OE-Core, poky and AMD's layers.
-_CORE_OVERRIDES = re.compile(
+_CORE_OVERRIDES = lazy_pattern(
     r"k2[46](?:-.+)?|kria|petalinux|poky(?:-.+)?|aarch64|arc|arm(?:eb|v\d[a-z]*)?|x86(?:[-_]64|-x32)?|microblaze|nios2|sh4"
     r"|mips(?:arch|el|64|isa|16e)?[a-z\d]{0,7}|powerpc(?:64)?|riscv(?:32|64)|(?:qemu|generic)(?:all|arm|x86|mips|ppc|riscv)[-\d]*"
     r"|linux-(?:gnu|musl)[a-z\d]*|(?:sdk)?mingw32|darwin|linuxstdbase|beaglebone-yocto|edgerouter"
 )
-_PART = re.compile(r"(?:\$\{[^}]*\}|x86_64|[^_])+")
+_PART = lazy_pattern(r"(?:\$\{[^}]*\}|x86_64|[^_])+")
 # In these variables, the text after the underscore is a recipe, a layer or a feature, not an override.
-_NAMES_A_TARGET = re.compile(r"PREFERRED_(?:R?PROVIDER|VERSION)|REQUIRED_VERSION|VIRTUAL-RUNTIME")
-_HAS_OWN_SUFFIX = re.compile(r"BBFILE_|LAYER|FEATURE_PACKAGES|QEMU_EXTRAOPTIONS")
+_NAMES_A_TARGET = lazy_pattern(r"PREFERRED_(?:R?PROVIDER|VERSION)|REQUIRED_VERSION|VIRTUAL-RUNTIME")
+_HAS_OWN_SUFFIX = lazy_pattern(r"BBFILE_|LAYER|FEATURE_PACKAGES|QEMU_EXTRAOPTIONS")
 
 
 def is_override(word: str, catalog: Catalog) -> bool:

@@ -21,7 +21,6 @@ from layergen.linter.context import Context
 from layergen.linter.discovery import metadata_below
 from layergen.linter.engine import check, in_order, lint_file, names_of
 from layergen.linter.rules.layers import group_by_missing_layer
-from layergen.linter.target_names import check_target_names
 from layergen.linter.waivers import unwaived
 from layergen.manifest.target import Target
 from layergen.project import Project
@@ -82,6 +81,8 @@ def _lint_staged(
     added = [each for each in extra if each.exists]
     names, findings = names_of(project, staged, target.at("board"), added) if resolve_names else (None, [])
     if names:
+        from layergen.linter.target_names import check_target_names
+
         for build_target in target.build_targets:
             findings += check_target_names(build_target, names)
     trees = base_trees or (project.base_trees if project else ())

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import configparser
 import os
-import re
 import shutil
 import subprocess
 import sysconfig
@@ -14,9 +13,10 @@ from pathlib import Path
 
 from layergen import rules
 from layergen.diagnostics import BadInput, Finding, Location, Severity, ToolFailed, short
+from layergen.formats.patterns import lazy_pattern
 
 _FORMAT = "{severity}\t{id}\t{line}\t{path}\t{msg}"
-_FINDING = re.compile(r"(error|warning|info)\t(\S+)\t(\d+)\t([^\t]+)\t(.*?)(?: \[[^\]]*\])?")
+_FINDING = lazy_pattern(r"(error|warning|info)\t(\S+)\t(\d+)\t([^\t]+)\t(.*?)(?: \[[^\]]*\])?")
 _NEEDS_NETWORK = "oelint.vars.homepageping"
 _RULE_SETTINGS = ("suppress", "addrules", "hide", "noinfo", "nowarn", "mode", "extra_layer")
 _PATH_SETTINGS = ("rulefile", "customrules", "constantmods")

@@ -17,7 +17,8 @@ from layergen.bitbake.sources import local_name
 from layergen.bitbake.syntax import RECIPE_SUFFIXES, Parsed, Statement, parse_file
 from layergen.bitbake.variables import Setting, find_include, split_words
 from layergen.catalog import Catalog
-from layergen.catalog.releases import OverlayClass, Release
+from layergen.catalog.release_schema import OverlayClass
+from layergen.catalog.releases import Release
 from layergen.conf_files import USER_CONF_FILES
 from layergen.diagnostics import Location
 from layergen.formats.fpga.bitstream import Bitstream, read_bitstream
@@ -34,7 +35,7 @@ def is_self_contained(recipe: Recipe, *allowed_classes: str) -> bool:
     return has_simple_classes and recipe.complete and not recipe.is_append and not recipe.has_anonymous_python
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class MetadataFile:
     """One file of BitBake metadata."""
 
@@ -163,7 +164,7 @@ class Input(NamedTuple):
         return Path(os.readlink(self.path)).name if self.path and self.path.is_symlink() else self.name
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class OverlayRecipe:
     """A recipe that builds an FPGA overlay from local files."""
 

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator
 
 from layergen.bitbake.syntax import Statement
+from layergen.formats.patterns import lazy_pattern
 
 _NAME = r"(?:[-\w.+/]|\$\{\w+\})"
-_REFERENCE = re.compile(rf"\$\{{(\w{_NAME}*)\}}")
-_WORD = re.compile(r"\w(?:[-\w:]|\$\{\w+\})*")
-_PREFIX = re.compile(r"""\b(\w+)_(?:['"%{]|\$\{(?!B?PN\}))""")
+_REFERENCE = lazy_pattern(rf"\$\{{(\w{_NAME}*)\}}")
+_WORD = lazy_pattern(r"\w(?:[-\w:]|\$\{\w+\})*")
+_PREFIX = lazy_pattern(r"""\b(\w+)_(?:['"%{]|\$\{(?!B?PN\}))""")
 
 
 def references_in(text: str) -> Iterator[str]:

@@ -10,9 +10,10 @@ from functools import lru_cache
 from pathlib import Path
 
 from layergen.diagnostics import Finding
+from layergen.formats.patterns import lazy_pattern
 from layergen.formats.text import read_text, split_lines
 
-_WAIVER = re.compile(r"(?:#|//|/\*)\s*layergen:\s*ignore(?P<file>-file)?[\s:=\[]+(?P<rules>[-\w, ]+)")
+_WAIVER = lazy_pattern(r"(?:#|//|/\*)\s*layergen:\s*ignore(?P<file>-file)?[\s:=\[]+(?P<rules>[-\w, ]+)")
 _MAX_BYTES = 16 << 20
 _WHOLE_FILE = 0
 

@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 import shlex
 
+from layergen.formats.patterns import lazy_pattern
 from layergen.formats.section import invalid
 
 _QUOTED = r"""'[^']*'|"(?:\\.|[^"\\])*\""""
-_WORD = re.compile(rf"""(?:{_QUOTED}|\\.|[^ \t\r\n'"\\])+""", re.DOTALL)
-_QUOTED_OR_ESCAPED = re.compile(rf"{_QUOTED}|\\(.)", re.DOTALL)
+_WORD = lazy_pattern(rf"""(?:{_QUOTED}|\\.|[^ \t\r\n'"\\])+""", re.DOTALL)
+_QUOTED_OR_ESCAPED = lazy_pattern(rf"{_QUOTED}|\\(.)", re.DOTALL)
 # Text that is copied from a web page often has no-break spaces.
-_OTHER_SPACE = re.compile(r"[^\S \t\r\n]")
+_OTHER_SPACE = lazy_pattern(r"[^\S \t\r\n]")
 _NEEDS_ESCAPE = " \t\r\n'\"\\"
 _SPECIAL_IN_A_SHELL = "$;&|<>()*?[]{}#~!`"
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from layergen.catalog.boards import Facts
+from layergen.catalog.board_schema import Facts
 from layergen.manifest.root import Manifest
 from layergen.project import Project
 from layergen.project.base import CORE_IMAGE, BaseImages, kas_include_path

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from layergen.catalog.boards import Board, Facts
+from layergen.catalog.board_schema import Facts
+from layergen.catalog.boards import Board
 from layergen.catalog.releases import Release, newer_amd_release, series_of_core_layer
 from layergen.diagnostics import BadInput
 from layergen.flows import FLOWS, Flow, FlowName

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Annotated, Any, get_args, get_origin
 
 from layergen.formats.document import Node
-from layergen.formats.section import Section
+from layergen.formats.section import Section, imported
 from layergen.manifest.arguments import split_arguments
 from layergen.manifest.values import Merge
 
@@ -35,6 +35,7 @@ def merged(base: Node, over: Node, kind: Any) -> Node:
 
 def _parts(kind: Any) -> list[Any]:
     """Return a type, followed by its union members and annotations."""
+    kind = imported(kind)
     parts = [kind]
     if get_origin(kind) not in (dict, tuple):
         for inner in get_args(kind):

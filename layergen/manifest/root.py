@@ -1,41 +1,17 @@
 """Format 1 of the manifest."""
 
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from pydantic import (
-    Field,
-    SkipValidation,
-    model_validator,
-)
+from pydantic import Field, model_validator
 
 from layergen.catalog.licenses import CLOSED
 from layergen.catalog.releases import AnyReleaseName
-from layergen.features.apps.schema import App, Sdk
 from layergen.features.bsp.schema import Bootloader, Hardware, Kernel
-from layergen.features.cache.schema import Cache
-from layergen.features.carrier.schema import Carrier
 from layergen.features.conf.schema import Conf
-from layergen.features.cves.schema import Assessments
-from layergen.features.directories.schema import Directories
-from layergen.features.files.schema import TargetFiles
-from layergen.features.models.schema import Model, ModelName
-from layergen.features.modify.schema import Modifications
-from layergen.features.network.schema import Interfaces
-from layergen.features.nnapi.schema import Nnapi
-from layergen.features.overlays.schema import Overlay
-from layergen.features.packages.schema import Packagegroup
 from layergen.features.petalinux.schema import PetaLinux
-from layergen.features.pypi.schema import PypiPackages
 from layergen.features.sd_image.schema import BootFiles, Compression, KickstartFile
-from layergen.features.services.schema import Service
-from layergen.features.storage.schema import Partitions, check_partitions
-from layergen.features.system.schema import TimeZone
-from layergen.features.tests.schema import Tests
-from layergen.features.updates.schema import Updates
-from layergen.features.users.schema import Group, User
 from layergen.flows import FlowName
-from layergen.formats.section import Lazy, Many, Section, about, invalid
-from layergen.manifest.layers import ExtraLayer
+from layergen.formats.section import Lazy, Many, Section, about, invalid, on_use
 from layergen.manifest.license import License, LicenseOrId
 from layergen.manifest.values import (
     AccountName,
@@ -55,8 +31,56 @@ from layergen.manifest.values import (
     shorthand,
 )
 
+# The schemas above have defaults that every manifest needs. These are imported only if a manifest has their key.
+if TYPE_CHECKING:
+    from layergen.features.apps.schema import App, Sdk
+    from layergen.features.cache.schema import Cache
+    from layergen.features.carrier.schema import Carrier
+    from layergen.features.cves.schema import Assessments
+    from layergen.features.directories.schema import Directories
+    from layergen.features.files.schema import TargetFiles
+    from layergen.features.models.schema import Model, ModelName
+    from layergen.features.modify.schema import Modifications
+    from layergen.features.network.schema import Interfaces
+    from layergen.features.nnapi.schema import Nnapi
+    from layergen.features.overlays.schema import Overlay
+    from layergen.features.packages.schema import Packagegroup
+    from layergen.features.pypi.schema import PypiPackages
+    from layergen.features.services.schema import Service
+    from layergen.features.storage.schema import Partitions
+    from layergen.features.system.schema import TimeZone
+    from layergen.features.tests.schema import Tests
+    from layergen.features.updates.schema import Updates
+    from layergen.features.users.schema import Group, User
+    from layergen.manifest.layers import ExtraLayer
+    from layergen.manifest.variant_schema import Variant
+else:
+    App = on_use("layergen.features.apps.schema", "App")
+    Sdk = on_use("layergen.features.apps.schema", "Sdk")
+    Cache = on_use("layergen.features.cache.schema", "Cache")
+    Carrier = on_use("layergen.features.carrier.schema", "Carrier")
+    Assessments = on_use("layergen.features.cves.schema", "Assessments")
+    Directories = on_use("layergen.features.directories.schema", "Directories")
+    TargetFiles = on_use("layergen.features.files.schema", "TargetFiles")
+    Model = on_use("layergen.features.models.schema", "Model")
+    ModelName = on_use("layergen.features.models.schema", "ModelName")
+    Modifications = on_use("layergen.features.modify.schema", "Modifications")
+    Interfaces = on_use("layergen.features.network.schema", "Interfaces")
+    Nnapi = on_use("layergen.features.nnapi.schema", "Nnapi")
+    Overlay = on_use("layergen.features.overlays.schema", "Overlay")
+    Packagegroup = on_use("layergen.features.packages.schema", "Packagegroup")
+    PypiPackages = on_use("layergen.features.pypi.schema", "PypiPackages")
+    Service = on_use("layergen.features.services.schema", "Service")
+    Partitions = on_use("layergen.features.storage.schema", "Partitions")
+    TimeZone = on_use("layergen.features.system.schema", "TimeZone")
+    Tests = on_use("layergen.features.tests.schema", "Tests")
+    Updates = on_use("layergen.features.updates.schema", "Updates")
+    Group = on_use("layergen.features.users.schema", "Group")
+    User = on_use("layergen.features.users.schema", "User")
+    ExtraLayer = on_use("layergen.manifest.layers", "ExtraLayer")
+    Variant = on_use("layergen.manifest.variant_schema", "Variant")
+
 FORMAT = 1
-_MERGED = "Merged with the same key of the base manifest. The variant's values take priority."
 
 
 class LayerSettings(Section):
@@ -68,12 +92,12 @@ class LayerSettings(Section):
 class System(Section):
     init: Literal["systemd", "sysvinit"] | None = about("The init system: systemd or sysvinit. Default: the project's.")
     hostname: HostName | None = about("The host name.")
-    timezone: TimeZone | None = about("The time zone, such as Europe/Berlin.")
+    timezone: Lazy[TimeZone | None] = about("The time zone, such as Europe/Berlin.")
     modules: Identifiers = about("Kernel modules to install, and to load at boot.", ())
     network: Lazy[Interfaces] = about("Ethernet, Wi-Fi and CAN interfaces, by name.", {})
     ntp: Many[HostName] = about("Time servers for systemd-timesyncd, as host names or IPv4 addresses.", ())
-    users: dict[AccountName, User] = about("User accounts to create, change or remove.", {})
-    groups: dict[AccountName, Group] = about("Groups to create.", {})
+    users: Lazy[dict[AccountName, User]] = about("User accounts to create, change or remove.", {})
+    groups: Lazy[dict[AccountName, Group]] = about("Groups to create.", {})
 
 
 class Wic(Section):
@@ -82,13 +106,12 @@ class Wic(Section):
     root_size: Mebibytes | None = about("The size of the root partition, such as 8G. 4G if only `boot_size` is set.")
     wks: KickstartFile | None = about("Your own kickstart file.")
     compress: Compression = about("How to compress the SD image.", "none")
-    partitions: Partitions = about("Data partitions (ext4), by label.", {})
+    partitions: Lazy[Partitions] = about("Data partitions (ext4), by label.", {})
 
     @model_validator(mode="after")
     def _check_layout(self) -> "Wic":
         if self.wks and (self.boot_size or self.root_size):
             raise invalid("'boot_size' and 'root_size' have no effect with 'wks'", "set them in the kickstart file")
-        check_partitions(self.partitions)
         return self
 
 
@@ -116,37 +139,7 @@ class Configuration(Section):
     nnapi: Lazy[Nnapi | None] = about("The Android Neural Networks API, on MediaTek's i350 and i500.")
 
 
-class Variant(Configuration):
-    board: BoardName | None = about("The board for this variant, if it differs from the base manifest's.")
-    # A variant may give only part of an entry, so these are validated after they are merged with the base.
-    image: SkipValidation[Image | None] = about(_MERGED)
-    overlays: SkipValidation[dict[Name, Overlay]] = about(_MERGED, {})
-    apps: SkipValidation[dict[Name, App]] = about(_MERGED, {})
-    services: SkipValidation[dict[Name, Service]] = about(_MERGED, {})
-    files: SkipValidation[TargetFiles] = about(_MERGED, {})
-    directories: SkipValidation[Directories] = about(_MERGED, {})
-    models: SkipValidation[dict[ModelName, Model]] = about(_MERGED, {})
-    system: SkipValidation[System | None] = about(_MERGED)
-    carrier: SkipValidation[Carrier | None] = about(_MERGED)
-    devicetree: Many[InputFile] = about("Device tree sources to add after those of the base manifest.", ())
-    kernel: Kernel | None = about(_MERGED)
-    uboot: Bootloader | None = about(_MERGED)
-    modify: SkipValidation[Modifications] = about(_MERGED, {})
-    petalinux: PetaLinux | None = about(_MERGED)
-    updates: SkipValidation[Updates | None] = about(_MERGED)
-    cves: SkipValidation[Assessments] = about("CVEs to triage, besides those of the base manifest.", {})
-    tests: SkipValidation[Tests] = about(_MERGED, {})
-
-    @model_validator(mode="before")
-    @classmethod
-    def _updates_stay(cls, given: Any) -> Any:
-        if _has_empty_updates(given):
-            hint = "move 'updates' from the base manifest to the variants that need it"
-            raise invalid("a variant cannot switch off updates", hint)
-        return given
-
-
-def _has_empty_updates(given: Any) -> bool:
+def has_empty_updates(given: Any) -> bool:
     """Unlike other empty keys, this one does not count as absent: a device without updates cannot get them later."""
     return isinstance(given, dict) and given.get("updates", {}) is None
 
@@ -174,7 +167,7 @@ class Manifest(Configuration, Includes):
     layers: Lazy[dict[Identifier, Annotated[ExtraLayer, shorthand("path", ExtraLayer)]]] = about(
         "Extra layers to add to the build.", {}
     )
-    overlays: dict[Name, Overlay] = about("FPGA overlays. xmutil loads each one by its name.", {})
+    overlays: Lazy[dict[Name, Overlay]] = about("FPGA overlays. xmutil loads each one by its name.", {})
     packagegroups: Lazy[dict[Name, Packagegroup]] = about(
         "Additional packagegroups. Each is called packagegroup-NAME.", {}
     )
@@ -182,7 +175,7 @@ class Manifest(Configuration, Includes):
         "Directories of your own recipes and bbappends, copied into the layer unchanged.", ()
     )
     variants: Lazy[dict[Name, Variant]] = about("Named configurations, each merged over the base manifest.", {})
-    cache: Lazy[Cache] = Field(default_factory=Cache.model_construct, description="Shared download and sstate caches.")
+    cache: Lazy[Cache | None] = about("Shared download and sstate caches.")
     apps: Lazy[dict[Name, App]] = about("Programs and kernel modules to build.", {})
     pypi: Lazy[PypiPackages] = about("Pure-Python packages from PyPI. `layergen pin` fills in the details.", {})
     services: Lazy[dict[Name, Service]] = about("Services to start at boot.", {})
@@ -201,9 +194,7 @@ class Manifest(Configuration, Includes):
     petalinux: Lazy[PetaLinux] = Field(
         default_factory=PetaLinux.model_construct, description="Settings in PetaLinux's configuration menus."
     )
-    sdk: Lazy[Sdk] = Field(
-        default_factory=Sdk.model_construct, description="The toolchain for `sdk`, `deploy` and `debug`."
-    )
+    sdk: Lazy[Sdk | None] = about("The toolchain for `sdk`, `deploy` and `debug`.")
     updates: Lazy[Updates | None] = about("Signed A/B updates with RAUC, with automatic rollback.")
     cves: Lazy[Assessments] = about("The triage of known vulnerabilities, by CVE id.", {})
     tests: Lazy[Tests] = about("Commands that 'layergen test' runs on the booted system.", {})
@@ -211,4 +202,4 @@ class Manifest(Configuration, Includes):
     @model_validator(mode="before")
     @classmethod
     def _updates_need_keys(cls, given: Any) -> Any:
-        return given | {"updates": {}} if _has_empty_updates(given) else given
+        return given | {"updates": {}} if has_empty_updates(given) else given

@@ -8,7 +8,7 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema
 
 from layergen.catalog import Catalog
-from layergen.catalog.boards import BoardFile
+from layergen.catalog.board_schema import BoardFile
 from layergen.manifest.load import FREE_PREFIX
 from layergen.manifest.root import Manifest
 

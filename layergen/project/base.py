@@ -15,13 +15,14 @@ from layergen.conf_files import PLACES
 from layergen.diagnostics import Location
 from layergen.flows import Flow
 from layergen.formats.kconfig import Entry
+from layergen.formats.patterns import lazy_pattern
 from layergen.project.layer import DiskLayer, recipe_name
 
 FRAGMENTS = "conf/layergen/"
 RECIPES = "recipes-layergen"
 SETUP_MARK = ".layergen-setup"
 RECORDS = ".layergen"
-_OVERLAY_SWITCH = re.compile("fpga-overlay|fpga-manager|FPGA_MNGR_RECONFIG_ENABLE")
+_OVERLAY_SWITCH = lazy_pattern("fpga-overlay|fpga-manager|FPGA_MNGR_RECONFIG_ENABLE")
 # The default image. kas also builds it if its configuration has no target (kas/config.py).
 CORE_IMAGE = "core-image-minimal"
 PETALINUX_IMAGE = "petalinux-image-minimal"

@@ -16,6 +16,7 @@ from layergen.bitbake.variables import Variables
 from layergen.conf_files import BBLAYERS_CONF, LOCAL_CONF
 from layergen.diagnostics import BadInput, short
 from layergen.formats.document import read_document
+from layergen.formats.patterns import lazy_pattern
 from layergen.formats.text import lines_of, read_text
 from layergen.host import git
 
@@ -32,7 +33,7 @@ _DEFAULTS_KEY = "defaults"
 _SOURCE_KEYS = ("url", "branch", "tag", "commit")
 _SECTIONS = {BBLAYERS_CONF: "bblayers_conf_header", LOCAL_CONF: "local_conf_header"}
 # Where kas-container mounts the repository and the work directory.
-_CONTAINER_PATH = re.compile(r"(?:/\.\.)*/(?:repo|work)(?:/(.*))?")
+_CONTAINER_PATH = lazy_pattern(r"(?:/\.\.)*/(?:repo|work)(?:/(.*))?")
 
 
 def has_written(build: Path, bblayers: Variables) -> bool:

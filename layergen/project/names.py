@@ -22,13 +22,14 @@ from layergen.bitbake.evaluator import DEFAULT_OPERATORS
 from layergen.bitbake.overrides import split_name
 from layergen.bitbake.syntax import RECIPE_SUFFIXES, Statement, parse_file
 from layergen.bitbake.variables import Nested, find_include, follow
+from layergen.formats.patterns import lazy_pattern
 from layergen.formats.text import read_text
 from layergen.project.layer import DiskLayer, recipe_name
 
 _USUAL_SUFFIXES = ("-dev", "-dbg", "-doc", "-staticdev", "-src", "-locale", "-ptest", "-lic")
 _CLASS_DIRECTORIES = ("classes", "classes-recipe", "classes-global")
-_MAKES_NAMES = re.compile(r"""Var\(\s*f?['"](?:\w*PACKAGES|R?PROVIDES|PKG[:_])[^()]*,|do_split_packages""")
-_CLASS_EXTENSION = re.compile(r"^(?:nativesdk|lib32|lib64|libx32)-|-native(?=$|-)")
+_MAKES_NAMES = lazy_pattern(r"""Var\(\s*f?['"](?:\w*PACKAGES|R?PROVIDES|PKG[:_])[^()]*,|do_split_packages""")
+_CLASS_EXTENSION = lazy_pattern(r"^(?:nativesdk|lib32|lib64|libx32)-|-native(?=$|-)")
 
 
 class _Summary:

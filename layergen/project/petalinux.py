@@ -15,12 +15,13 @@ from layergen.diagnostics import Location
 from layergen.flows import PETALINUX, Flow
 from layergen.formats.archives import open_zip
 from layergen.formats.kconfig import Entry, read_entries
+from layergen.formats.patterns import lazy_pattern
 from layergen.formats.text import lines_of
 from layergen.project.base import DEFAULT_IMAGES, FRAGMENTS, IMAGES_SYMBOL, Machine, Project, Version
 from layergen.project.layer import DiskLayer
 
 # Projects of 2019.2 have it in lower case.
-_PROJECT_ROOT = re.compile(r"\$(?:\{PROOT\}|\(PROOT\)|PROOT\b)/*", re.IGNORECASE)
+_PROJECT_ROOT = lazy_pattern(r"\$(?:\{PROOT\}|\(PROOT\)|PROOT\b)/*", re.IGNORECASE)
 _SOCS = {"SYSTEM_ZYNQMP": "zynqmp", "SYSTEM_ZYNQ": "zynq", "SYSTEM_VERSAL": "versal", "SYSTEM_MICROBLAZE": "microblaze"}
 
 

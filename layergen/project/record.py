@@ -1,7 +1,5 @@
 """The record of what one manifest wrote to a layer or a project. docs/record.md describes the format."""
 
-from __future__ import annotations
-
 import itertools
 import json
 from collections.abc import Iterator
@@ -102,7 +100,7 @@ class Record(BaseModel):
                 for key, claim in edited.lines.items():
                     yield f"{project}:{name}:{key}", claim
 
-    def seen_from(self, destination: Destination) -> Record:
+    def seen_from(self, destination: Destination) -> "Record":
         """Return the record with the edits of the destination's project in `edits`."""
         if not (project := destination.linked_project):
             return self
@@ -113,7 +111,7 @@ class Record(BaseModel):
         moved = [other for other in known.linked if not destination.shares_home_with(other)]
         return known._switch_project(project, moved[0]) if moved else known
 
-    def _switch_project(self, present: str, wanted: str) -> Record:
+    def _switch_project(self, present: str, wanted: str) -> "Record":
         """Return a copy in which `edits` has the menu edits of the project `wanted`, not those of `present`."""
         layer_edits = {name: edited for name, edited in self.edits.items() if name not in MENU_FILES}
         menu_edits = {name: edited for name, edited in self.edits.items() if name in MENU_FILES}
@@ -129,7 +127,7 @@ class Record(BaseModel):
         shared = {key: digests[0] for key, digests in self.shared.items()}
         return self.complete, self.files, set(self.private), shared, lines
 
-    def during_update_to(self, final: Record) -> Record:
+    def during_update_to(self, final: "Record") -> "Record":
         """Return the record to store during an update. It covers the old state, the new one, and any mix."""
         both = self.model_copy(deep=True, update={"complete": False, "layergen": __version__})
         for claims, new in ((both.files, final.files), (both.shared, final.shared)):

@@ -23,7 +23,7 @@ class Link(NamedTuple):
     target: str
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Listing:
     """The contents of a directory, in sorted order. Symlinks are not followed."""
 

@@ -66,8 +66,8 @@ def _write_recipe_files(name: str, layer: Layer, directory: Path) -> None:
 
 def _compile_device_tree(source: Path, dtbo: Path, work: Path, target: Target, executor: Executor) -> None:
     directories = [source.parent, source.parent / "include"]
-    if sysroot := target.manifest.sdk.sysroot:
-        directories.append(sysroot / "usr/include")
+    if (sdk := target.manifest.sdk) and sdk.sysroot:
+        directories.append(sdk.sysroot / "usr/include")
     cpp_options, dtc_options = [], []
     for directory in directories:
         cpp_options.append(f"-I{directory}")

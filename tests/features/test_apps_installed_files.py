@@ -8,7 +8,8 @@ import pytest
 from layergen.features import FEATURES
 from layergen.layer import render
 from layergen.manifest.load import read_manifest
-from layergen.manifest.target import Selection, resolve
+from layergen.manifest.resolution import resolve
+from layergen.manifest.target import Selection
 from tests.support import bitbake
 from tests.support.cli import manifest, write, write_tree
 from tests.support.images import ARM, X86_64, elf

@@ -12,7 +12,8 @@ from layergen.image.checks import inspect_image
 from layergen.image.inspection import Outputs
 from layergen.layer import render
 from layergen.manifest.load import read_manifest
-from layergen.manifest.target import Selection, resolve
+from layergen.manifest.resolution import resolve
+from layergen.manifest.target import Selection
 from tests.support import bitbake, models
 from tests.support.cli import OVERLAY, manifest, write
 from tests.support.images import Node, ext, needs_disk_tools

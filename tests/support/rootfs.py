@@ -7,7 +7,8 @@ from layergen.image.checks import inspect_image
 from layergen.image.inspection import Outputs
 from layergen.layer import render
 from layergen.manifest.load import read_manifest
-from layergen.manifest.target import Selection, resolve
+from layergen.manifest.resolution import resolve
+from layergen.manifest.target import Selection
 from tests.support.cli import manifest, write
 from tests.support.images import Link
 

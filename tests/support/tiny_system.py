@@ -14,7 +14,8 @@ from layergen.features import FEATURES
 from layergen.image.result import BuiltImage, layer_digest, save_result
 from layergen.layer import render
 from layergen.manifest.load import read_manifest
-from layergen.manifest.target import Selection, resolve
+from layergen.manifest.resolution import resolve
+from layergen.manifest.target import Selection
 from layergen.project import open_project
 from tests.support import projects
 from tests.support.cli import write, write_tree

@@ -12,6 +12,7 @@ from pathlib import Path
 from layergen.diagnostics import BadInput, ToolFailed, short
 from layergen.features.apps.build_output import BuildOutput
 from layergen.features.apps.build_system import build_system, option_words, source_directory
+from layergen.features.apps.schema import Sdk
 from layergen.features.apps.toolchain import Toolchain
 from layergen.formats.rootfs import is_standard_directory
 from layergen.host.executor import Executor
@@ -54,6 +55,10 @@ class CrossApp:
     toolchain: Toolchain
     place: str | None = None
     """The app's directory on the board. Default: ~/layergen/NAME."""
+
+    @property
+    def sdk(self) -> Sdk:
+        return self.target.manifest.sdk or Sdk()
 
     @property
     def source(self) -> Path:
@@ -163,7 +168,7 @@ class CrossApp:
         self, prefix: Sequence[str], program: str, arguments: Sequence[str], environment: Mapping[str, str]
     ) -> str:
         """Return a command line for the board's shell. The app's libraries take precedence over the board's."""
-        variables = {**self.target.manifest.sdk.environment, **environment}
+        variables = {**self.sdk.environment, **environment}
         assignments = [f"{name}={value}" for name, value in variables.items()]
         words = shlex.join([*assignments, *prefix, f"./{program}", *arguments])
         libraries = 'LD_LIBRARY_PATH="$PWD/usr/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"'
@@ -171,7 +176,7 @@ class CrossApp:
 
     @property
     def profiler(self) -> list[str]:
-        given = self.target.manifest.sdk.profiler or ("perf", "record", "-g", "-o", "{output}", "--")
+        given = self.sdk.profiler or ("perf", "record", "-g", "-o", "{output}", "--")
         return [word.replace("{output}", _PROFILE) for word in given]
 
     def profile(self, board: SshConnection, command: str, *, timed: bool) -> tuple[int, Path]:
@@ -189,7 +194,7 @@ class CrossApp:
         return status, result
 
     def gdb_settings(self) -> list[str]:
-        libraries = ":".join(map(str, (self.stage / "usr/lib", *self.target.manifest.sdk.libraries)))
+        libraries = ":".join(map(str, (self.stage / "usr/lib", *self.sdk.libraries)))
         settings = []
         # Without a sysroot, gdb reads the libraries from the board.
         if sysroot := self.toolchain.sysroot:
@@ -199,4 +204,4 @@ class CrossApp:
     @property
     def debug_server(self) -> list[str]:
         """The server talks over ssh's standard input and output, so it opens no port on the board."""
-        return [self.target.manifest.sdk.debug_server or "gdbserver", "-"]
+        return [self.sdk.debug_server or "gdbserver", "-"]

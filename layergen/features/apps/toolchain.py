@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from layergen.diagnostics import BadInput, short
+from layergen.features.apps.schema import Sdk
 from layergen.manifest.target import Target
 from layergen.project.walk import SDK_DIRECTORY
 
@@ -41,7 +42,7 @@ def sdk_directory(target: Target) -> Path:
 
 
 def find_toolchain(target: Target, inherited: Mapping[str, str], installed: Path | None = None) -> Toolchain | None:
-    sdk = target.manifest.sdk
+    sdk = target.manifest.sdk or Sdk()
     if sdk.toolchain and not installed:
         return Toolchain(sdk.toolchain, sdk.sysroot, sdk.debugger or "gdb-multiarch", {})
     directory = installed or _default_sdk(target, inherited)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from layergen.catalog.boards import Facts
+from layergen.catalog.board_schema import Facts
 from layergen.formats.text import escaped
 from layergen.layer.assignment import operation
 from layergen.layer.bbappends import extend_uenv, switch_on

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator
 from graphlib import CycleError, TopologicalSorter
 
@@ -10,11 +9,12 @@ from layergen import rules
 from layergen.bitbake.variables import REFERENCE, split_words
 from layergen.diagnostics import Finding, Location
 from layergen.features.conf.render import builtin_fragment_value, requested_lines, without_commas
+from layergen.formats.patterns import lazy_pattern
 from layergen.layer.layer import ConfLine, Layer
 from layergen.manifest.target import Target
 
-_QUOTED_TEXT = re.compile(r"'[^']*'" r'|"[^"]*"')
-_PYTHON_REFERENCE = re.compile(
+_QUOTED_TEXT = lazy_pattern(r"'[^']*'" r'|"[^"]*"')
+_PYTHON_REFERENCE = lazy_pattern(
     r"""(?:\bd\.getVar|\bbb\.utils\.(?:contains|contains_any|filter))\(\s*['"]([-\w+./~]+)['"]"""
 )
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from layergen import rules
 from layergen.boot.check import Check
 from layergen.boot.device_tree import check_mark
-from layergen.catalog.boards import BootOverlays
+from layergen.catalog.board_schema import BootOverlays
 from layergen.features.devicetree.firmware_overlays import boot_file, config_line
 from layergen.features.devicetree.kernel_trees import mark_of
 from layergen.features.devicetree.render import overlay_sources

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from layergen import rules
-from layergen.catalog.boards import BootOverlays
+from layergen.catalog.board_schema import BootOverlays
 from layergen.layer.bbappends import switch_on
 from layergen.layer.image_classes import add_image_class, for_image
 from layergen.layer.layer import File, Layer

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from layergen.catalog.boards import BootOverlays
+from layergen.catalog.board_schema import BootOverlays
 from layergen.features.devicetree import firmware_overlays, kernel_trees
 from layergen.formats.fpga.devicetree import PLUGIN_TAG, for_overlay, included_by, is_readable, read_source
 from layergen.layer.assignment import operation

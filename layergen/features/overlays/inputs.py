@@ -10,7 +10,7 @@ import os
 import re
 from pathlib import Path
 
-from layergen.catalog.releases import OverlayClass
+from layergen.catalog.release_schema import OverlayClass
 from layergen.features.overlays.schema import Overlay
 from layergen.formats.fpga.devicetree import read_blob
 from layergen.formats.fpga.files import Unreadable

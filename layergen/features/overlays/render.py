@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from layergen.catalog.releases import OverlayClass
+from layergen.catalog.release_schema import OverlayClass
 from layergen.features.overlays.inputs import INCLUDE_DIRECTORY, bitstream_name, devicetree_name, include_names
 from layergen.features.overlays.schema import Overlay
 from layergen.formats.text import text_of

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from layergen import rules
-from layergen.catalog.releases import OverlayClass
+from layergen.catalog.release_schema import OverlayClass
 from layergen.diagnostics import Finding
 from layergen.features.overlays.inputs import include_names
 from layergen.features.overlays.render import overlay_class_of

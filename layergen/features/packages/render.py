@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from layergen import rules
 from layergen.diagnostics import Location
-from layergen.features.packages.schema import Packagegroup
 from layergen.layer.layer import File, Layer
 from layergen.layer.packagegroups import group_name
 from layergen.layer.recipe import features_check
@@ -15,6 +14,9 @@ from layergen.layer.template import fill
 from layergen.manifest.root import Manifest
 from layergen.manifest.target import Target
 from layergen.project.base import RECIPES
+
+if TYPE_CHECKING:
+    from layergen.features.packages.schema import Packagegroup
 
 
 class _Group(NamedTuple):

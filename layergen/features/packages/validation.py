@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from layergen import rules
 from layergen.diagnostics import Finding, Location
-from layergen.features.packages.schema import Packagegroup
 from layergen.layer.layer import Layer
 from layergen.manifest.root import Manifest
 from layergen.manifest.target import Target
+
+if TYPE_CHECKING:
+    from layergen.features.packages.schema import Packagegroup
 
 
 def validate(target: Target, layer: Layer) -> Iterator[Finding]:

@@ -8,7 +8,7 @@ import re
 from pathlib import Path
 
 from layergen import rules
-from layergen.catalog.boards import Kickstart
+from layergen.catalog.board_schema import Kickstart
 from layergen.diagnostics import short
 from layergen.formats.text import text_of
 from layergen.layer.assignment import forced
@@ -28,7 +28,7 @@ _EFI_SYSTEM_PARTITION = "C12A7328-F81F-11D2-BA4B-00A0C93EC93B"
 
 
 def board_kickstart(target: Target) -> Kickstart:
-    return target.facts.kickstart or Kickstart()
+    return target.facts.kickstart or Kickstart.model_construct()
 
 
 def layout_of(target: Target, layer: Layer) -> SdLayout:

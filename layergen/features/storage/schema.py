@@ -39,12 +39,15 @@ def _label(text: str) -> str:
 _Label = Annotated[
     str, matching(r"[a-z][-a-z0-9]{0,15}", "a label of up to 16 letters, digits and -"), AfterValidator(_label)
 ]
-Partitions = dict[_Label, Partition]
 
 
-def check_partitions(by_label: Partitions) -> None:
+def _check_together(by_label: dict[str, Partition]) -> dict[str, Partition]:
     partitions = list(by_label.values())
     if len({partition.mount for partition in partitions}) < len(partitions):
         raise invalid("two partitions have the same mount point")
     if any(partition.grow for partition in partitions[:-1]):
         raise invalid("only the last partition can grow")
+    return by_label
+
+
+Partitions = Annotated[dict[_Label, Partition], AfterValidator(_check_together)]

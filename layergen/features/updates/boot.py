@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from layergen.catalog.boards import SlotBoot
+from layergen.catalog.board_schema import SlotBoot
 from layergen.features.updates import grub
 from layergen.formats import boot_state
 from layergen.layer import slots

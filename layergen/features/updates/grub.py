@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from layergen.catalog.boards import SlotBoot
+from layergen.catalog.board_schema import SlotBoot
 from layergen.formats import boot_state
 from layergen.layer import slots
 from layergen.layer.bbappends import switch_on

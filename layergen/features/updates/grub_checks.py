@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
-from layergen.catalog.boards import SlotBoot
+from layergen.catalog.board_schema import SlotBoot
 from layergen.diagnostics import Finding, Location
 from layergen.features.updates import grub
 from layergen.features.updates.rules import UPDATES

@@ -6,7 +6,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from layergen.catalog.boards import SlotBoot
+from layergen.catalog.board_schema import SlotBoot
 from layergen.diagnostics import Finding, Location
 from layergen.features.updates.boot import BOOT_ARGUMENTS, LOADERS, kernel_arguments
 from layergen.features.updates.rules import UPDATES

@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-import re
 import shutil
 import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
 from layergen.diagnostics import Location
+from layergen.formats.patterns import lazy_pattern
 from layergen.formats.text import read_text, to_bytes, without_bom
 
 # DTC_PPFLAGS in oe-core's devicetree.bbclass.
 CPP_FLAGS = ("-nostdinc", "-undef", "-D__DTS__", "-x", "assembler-with-cpp")
 _TIMEOUT_SECONDS = 20
 # A directive, a continued line or a predefined macro. Properties such as #address-cells are not directives.
-_FOR_CPP = re.compile(r"(?m)^\s*#\s*(?!\w+[-,][-,\w]*\s*[=;])|\\\r?$|__[A-Z]+__")
-_ERROR_WITH_LOCATION = re.compile(
+_FOR_CPP = lazy_pattern(r"(?m)^\s*#\s*(?!\w+[-,][-,\w]*\s*[=;])|\\\r?$|__[A-Z]+__")
+_ERROR_WITH_LOCATION = lazy_pattern(
     r"(?:Lexical error: |Error: |ERROR: )?(?P<file>/[^\n]*?):(?P<line>\d+)[-.:\d]* ?(?P<text>.*(?:rror|ERROR).*|.*)"
 )
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from layergen.bitbake.evaluator import UNKNOWN
 from layergen.bitbake.values import may_be
 from layergen.diagnostics import Finding, Location, Rule, suggest
+from layergen.formats.patterns import lazy_pattern
 from layergen.formats.text import lines_of, read_text
 from layergen.linter.boot_chain import BootChain, Partition
 from layergen.linter.check import did_you_mean, lint_check
@@ -19,12 +20,12 @@ from layergen.linter.simulation.recipe import Simulation
 from layergen.linter.simulation.tree import DEPLOYDIR, GLOB
 from layergen.project.layer import recipe_name
 
-_KERNEL = re.compile(r"(?:[zu]|bz|fit)?Image(?:\.gz)?")
+_KERNEL = lazy_pattern(r"(?:[zu]|bz|fit)?Image(?:\.gz)?")
 _KERNEL_TYPES = ("KERNEL_IMAGETYPE", "KERNEL_ALT_IMAGETYPE", "KERNEL_IMAGETYPES")
-_U_BOOT = re.compile(r"MLO|SPL|u-boot[-\w.]*|uEnv\.txt|boot\.scr")
+_U_BOOT = lazy_pattern(r"MLO|SPL|u-boot[-\w.]*|uEnv\.txt|boot\.scr")
 # OE-Core's recipes deploy files with such names, and those recipes are not simulated.
-_FROM_CORE = re.compile(rf"{_U_BOOT.pattern}|[iI]mage|initr|\.(?:dtbo?|efi)$|^(?:fw_|modules-|grub|extlinux|bzI)")
-_ADDS_DEPENDENCIES = re.compile(r"\w*(?:DEPENDS|RECOMMENDS|INSTALL)|do_\w+")
+_FROM_CORE = lazy_pattern(rf"{_U_BOOT.pattern}|[iI]mage|initr|\.(?:dtbo?|efi)$|^(?:fw_|modules-|grub|extlinux|bzI)")
+_ADDS_DEPENDENCIES = lazy_pattern(r"\w*(?:DEPENDS|RECOMMENDS|INSTALL)|do_\w+")
 # OE-Core: scripts/lib/wic/plugins/source.
 _REQUIRED_PARAMETER = {"rawcopy": "file", "bootimg-efi": "loader"}
 

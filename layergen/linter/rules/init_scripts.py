@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from layergen.bitbake.evaluator import UNKNOWN
 from layergen.bitbake.values import Values
 from layergen.diagnostics import Finding, Location, Rule, Severity
+from layergen.formats.patterns import lazy_pattern
 from layergen.formats.text import text_of
 from layergen.linter.check import lint_check
 from layergen.linter.context import Context
@@ -15,11 +16,11 @@ from layergen.linter.init_system import has_only_systemd
 from layergen.linter.simulation.recipe import Simulation
 
 # A recipe with any of these has a unit, or has decided what happens under systemd.
-_KNOWS_SYSTEMD = re.compile(
+_KNOWS_SYSTEMD = lazy_pattern(
     r"\.(?:service|socket|timer)\b|SYSTEMD_SERVICE|systemd_\w*unitdir|/systemd\b|systemctl|INHIBIT_UPDATERCD"
     r"|sysvinit|DISTRO_FEATURES.*systemd|INIT_MANAGER|init_manager"
 )
-_START_LINK = re.compile(r"/rc(?P<level>[S1-5])\.d/S\d\d(?P<name>[^/]*)$")
+_START_LINK = lazy_pattern(r"/rc(?P<level>[S1-5])\.d/S\d\d(?P<name>[^/]*)$")
 _SEVERITIES: dict[str, Severity] = {"yes": "error", "likely": "warning", "unknown": "note"}
 
 # OE-Core: PACKAGESPLITFUNCS in update-rc.d.bbclass, and PACKAGECONFIG in the recipe systemd.

@@ -8,18 +8,19 @@ from typing import NamedTuple
 
 from layergen.bitbake.recipe import Recipe
 from layergen.diagnostics import Finding, Location, Rule
+from layergen.formats.patterns import lazy_pattern
 from layergen.linter.check import lint_check
 from layergen.linter.context import Context
 
-_FIRST_IF = re.compile(
+_FIRST_IF = lazy_pattern(
     r"\s*if\s+(?:\[|test)\s(?P<test>[^;\n\]]*)\]?[\s;]*then\s(?P<then>.*?)(?:\belse\s(?P<else>.*?))?\bfi\b(?P<rest>.*)",
     re.DOTALL,
 )
 # The tests are compared without their spaces and quotes.
-_D_IS_EMPTY = re.compile(r"-z\$D|(\w?)\$D==?\1")
-_D_IS_SET = re.compile(r"(?:-n)?\$D|(\w?)\$D!=\1")
-_ONLY_FAILS = re.compile(r"\s*(?:echo [^\n;|&]*[\n;]\s*)*exit [1-9]\d*[\s;]*")
-_WRITES_FILE = re.compile(r""">\s*"?((?:/(?:etc|home|opt|usr)|\$\{(?:sysconfdir|datadir)\})/[^\s";]+)""")
+_D_IS_EMPTY = lazy_pattern(r"-z\$D|(\w?)\$D==?\1")
+_D_IS_SET = lazy_pattern(r"(?:-n)?\$D|(\w?)\$D!=\1")
+_ONLY_FAILS = lazy_pattern(r"\s*(?:echo [^\n;|&]*[\n;]\s*)*exit [1-9]\d*[\s;]*")
+_WRITES_FILE = lazy_pattern(r""">\s*"?((?:/(?:etc|home|opt|usr)|\$\{(?:sysconfdir|datadir)\})/[^\s";]+)""")
 
 # OE-Core: failed_postinsts_abort in lib/oe/package_manager/__init__.py.
 FIRST_BOOT_SCRIPT = Rule(

@@ -11,6 +11,7 @@ from layergen.bitbake import library
 from layergen.bitbake.evaluator import UNKNOWN
 from layergen.catalog.packaging import packaging
 from layergen.diagnostics import Finding, Location, Rule
+from layergen.formats.patterns import lazy_pattern
 from layergen.linter.check import did_you_mean, lint_check
 from layergen.linter.context import Context
 from layergen.linter.simulation.packages import Packages, Placement
@@ -183,7 +184,7 @@ _NEEDS_A_PACKAGE = (
     *("RDEPENDS", "RRECOMMENDS", "RSUGGESTS", "RCONFLICTS", "RPROVIDES", "RREPLACES", "FILES", "ALLOW_EMPTY"),
     *("pkg_preinst", "pkg_postinst", "pkg_prerm", "pkg_postrm"),
 )
-_HAS_TARGET_PATHS = re.compile(r"(?:FILES|pkg_(?:pre|post)(?:inst|rm))[:_](?!ontarget)")
+_HAS_TARGET_PATHS = lazy_pattern(r"(?:FILES|pkg_(?:pre|post)(?:inst|rm))[:_](?!ontarget)")
 PACKAGE_VARIABLE = Rule(
     "package-variable",
     "A package variable does not name a valid package, or contains a build path.",

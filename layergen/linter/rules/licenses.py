@@ -10,12 +10,13 @@ from layergen.bitbake.variables import Setting, is_literal
 from layergen.catalog.licenses import common_license, licenses
 from layergen.catalog.migration import spdx_names
 from layergen.diagnostics import Edit, Finding, Location, Rule
+from layergen.formats.patterns import lazy_pattern
 from layergen.linter.check import lint_check
 from layergen.linter.context import Context
 from layergen.linter.edits import replace_word
 from layergen.linter.subjects import is_self_contained
 
-_LICENSE_NAME = re.compile(r"[-\w.+]+")
+_LICENSE_NAME = lazy_pattern(r"[-\w.+]+")
 
 # OE-Core: files/common-licenses, and license-checksum and obsolete-license in insane.bbclass.
 LICENSE = Rule(

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from layergen.catalog.runtime import runtime
 from layergen.diagnostics import Finding, Location, Rule
+from layergen.formats.patterns import lazy_pattern
 from layergen.formats.text import lines_of
 from layergen.linter.check import lint_check
 from layergen.linter.context import Context
@@ -15,9 +16,9 @@ from layergen.linter.simulation.compiler import Compilation
 from layergen.linter.simulation.recipe import Simulation
 from layergen.linter.simulation.tree import D, Entry, as_in_recipe
 
-_HOST_DIRECTORY = re.compile(r"-[IL]/(?:usr/(?:local/)?(?:include|lib)|lib)\b.*")
-_MAKE_LINK = re.compile(r"\t[-@]*\s*\$[({](?:CC|CXX)[)}](?!.*\s-[cES]\b)(?!.*\s-static\b).*\s-o\b")
-_MAKE_COMPILER = re.compile(r"(?P<name>CC|CXX)\s*:?=\s*(?P<compiler>g?cc|g\+\+)\s*$")
+_HOST_DIRECTORY = lazy_pattern(r"-[IL]/(?:usr/(?:local/)?(?:include|lib)|lib)\b.*")
+_MAKE_LINK = lazy_pattern(r"\t[-@]*\s*\$[({](?:CC|CXX)[)}](?!.*\s-[cES]\b)(?!.*\s-static\b).*\s-o\b")
+_MAKE_COMPILER = lazy_pattern(r"(?P<name>CC|CXX)\s*:?=\s*(?P<compiler>g?cc|g\+\+)\s*$")
 # The compiler links these anyway, or the C library contains them.
 _IMPLICIT_LIBRARIES = ("-lpthread", "-lrt", "-ldl", "-lc", "-lstdc++")
 

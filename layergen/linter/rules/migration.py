@@ -8,14 +8,15 @@ from collections.abc import Iterator
 from layergen.bitbake.syntax import Statement
 from layergen.catalog.migration import Rewrite, migration_to, rewrites_within
 from layergen.diagnostics import Edit, Finding, Location, Rule
+from layergen.formats.patterns import lazy_pattern
 from layergen.linter.check import lint_check
 from layergen.linter.context import Context
 from layergen.linter.edits import delete, replace_in_line
 from layergen.linter.subjects import MetadataFile
 
 # A layer for several series can choose a value by one of these.
-_SERIES_TEST = re.compile(r"LAYERSERIES_CORENAMES|DISTRO_CODENAME|DISTRO_VERSION")
-_OPERATOR = re.compile(r"""(\s*)(:=|\?\?=|\?=|\+=|=\+|=\.|\.=|=)(\s*)(?=['"\\])""")
+_SERIES_TEST = lazy_pattern(r"LAYERSERIES_CORENAMES|DISTRO_CODENAME|DISTRO_VERSION")
+_OPERATOR = lazy_pattern(r"""(\s*)(:=|\?\?=|\?=|\+=|=\+|=\.|\.=|=)(\s*)(?=['"\\])""")
 
 RENAMED_VARIABLE = Rule(
     "renamed-variable",

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from layergen.catalog.packaging import packaging
 from layergen.diagnostics import Finding, Location, Rule
+from layergen.formats.patterns import lazy_pattern
 from layergen.formats.text import read_text
 from layergen.linter.check import did_you_mean, lint_check
 from layergen.linter.context import Context
@@ -14,15 +15,15 @@ from layergen.linter.rules.sources import UNMERGED_FRAGMENT
 from layergen.linter.simulation.recipe import Simulation
 
 # OE-Core's directories have lower-case names. A recipe's own variable may be optional.
-_DESTINATION = re.compile(r"\$\{D\}/?\$\{([a-z]\w*)\}")
-_MAKE_SYNTAX = re.compile(r"^\s*(?:install|cp|mkdir|ln)\s[^'\\]*?\$\((D|S|B|WORKDIR|UNPACKDIR|[a-z_]{3,}dir)\)")
+_DESTINATION = lazy_pattern(r"\$\{D\}/?\$\{([a-z]\w*)\}")
+_MAKE_SYNTAX = lazy_pattern(r"^\s*(?:install|cp|mkdir|ln)\s[^'\\]*?\$\((D|S|B|WORKDIR|UNPACKDIR|[a-z_]{3,}dir)\)")
 # A file that has none of these installs nothing.
 _MAY_INSTALL = {
     "cmake": ("CMakeLists.txt", r"(?i)install|include\s*\(|subdir|find_package|fetchcontent"),
     "meson": ("meson.build", r"install|subdir|subproject|import"),
 }
-_FRAGMENT_LIKE = re.compile(r"\.(?:conf|config|frag|fragment|txt)$")
-_DEFAULT_PACKAGE = re.compile(r"(.+)-(?:src|dbg|dev|doc|staticdev|locale)")
+_FRAGMENT_LIKE = lazy_pattern(r"\.(?:conf|config|frag|fragment|txt)$")
+_DEFAULT_PACKAGE = lazy_pattern(r"(.+)-(?:src|dbg|dev|doc|staticdev|locale)")
 
 UNSET_VARIABLE = Rule(
     "unset-variable",

@@ -13,6 +13,7 @@ from layergen.bitbake.variables import find_include, is_literal, split_words
 from layergen.catalog.history import main_package, package_advice, replacement, successors
 from layergen.catalog.known_layers import known_layers, known_recipe_of, layer_with
 from layergen.diagnostics import Finding, Location, Rule, Severity, closest
+from layergen.formats.patterns import lazy_pattern
 from layergen.linter.check import lint_check
 from layergen.linter.context import Context
 from layergen.linter.edits import replace_word
@@ -20,7 +21,7 @@ from layergen.linter.subjects import MetadataFile
 from layergen.project.missing_layers import how_to_add
 from layergen.project.names import Names
 
-_PLAIN_NAME = re.compile(r"[A-Za-z][-\w.+]*")
+_PLAIN_NAME = lazy_pattern(r"[A-Za-z][-\w.+]*")
 _CORRECT_OR_ADD = "correct the name, or add the layer that provides it"
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -10,6 +9,7 @@ from layergen.bitbake.core_variables import CORE_NAMES, PER_IMAGE_TYPE, PER_PACK
 from layergen.bitbake.overrides import has_old_operator, split_name
 from layergen.bitbake.syntax import Statement
 from layergen.diagnostics import Finding, Location, Rule
+from layergen.formats.patterns import lazy_pattern
 from layergen.linter.check import lint_check
 from layergen.linter.context import Context
 from layergen.linter.renaming import (
@@ -25,8 +25,8 @@ from layergen.linter.renaming import (
 from layergen.linter.subjects import MetadataFile
 from layergen.linter.uses import references_in
 
-_COLON_REFERENCE = re.compile(r"\$\{(\w+(?::(?:[-\w.+]|\$\{\w+\})+)+)\}")
-_COLON_IN_PYTHON = re.compile(r"""\bd\.\w+Var\(\s*f?['"](\w+):""")
+_COLON_REFERENCE = lazy_pattern(r"\$\{(\w+(?::(?:[-\w.+]|\$\{\w+\})+)+)\}")
+_COLON_IN_PYTHON = lazy_pattern(r"""\bd\.\w+Var\(\s*f?['"](\w+):""")
 
 
 def _with_rename(finding: Finding, source: MetadataFile, statement: Statement, name: str) -> Finding:

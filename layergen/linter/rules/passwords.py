@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from layergen.bitbake.accounts import ACCOUNT_VARIABLES
 from layergen.diagnostics import Finding, Rule
+from layergen.formats.patterns import lazy_pattern
 from layergen.linter.check import lint_check
 from layergen.linter.context import Context
 from layergen.linter.subjects import MetadataFile
 
-_CLEAR_PASSWORD = re.compile(r"""(?:^|\s)(-P|--clear-password)\s+['"]?(?!['"]?/)(\$?)""")
+_CLEAR_PASSWORD = lazy_pattern(r"""(?:^|\s)(-P|--clear-password)\s+['"]?(?!['"]?/)(\$?)""")
 
 # Yocto's migration notes for 3.4.
 CLEAR_PASSWORD = Rule(

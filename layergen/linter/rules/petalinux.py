@@ -14,6 +14,7 @@ from layergen.diagnostics import Finding, Location, Rule, closest
 from layergen.formats.fpga.devicetree import read_source
 from layergen.formats.fpga.files import Unreadable
 from layergen.formats.kconfig import Entry, read_entries, rootfs_symbol
+from layergen.formats.patterns import lazy_pattern
 from layergen.formats.text import lines_of
 from layergen.linter.check import lint_check
 from layergen.linter.context import Context
@@ -24,7 +25,7 @@ from layergen.project.petalinux import PetaLinuxProject
 
 # Up to 2019.1, packages were declared in a bbappend for the image.
 _SINCE = "2019.2"
-_USER_SETTING = re.compile(
+_USER_SETTING = lazy_pattern(
     r"IMAGE_(INSTALL|FEATURES|FSTYPES)|CORE_IMAGE_EXTRA|(DISTRO|MACHINE)_FEATURES|PREFERRED_|BOARD_VARIANT"
 )
 

@@ -8,15 +8,16 @@ from dataclasses import replace
 
 from layergen.bitbake.evaluator import UNKNOWN
 from layergen.diagnostics import Finding, Rule
+from layergen.formats.patterns import lazy_pattern
 from layergen.formats.text import read_text
 from layergen.linter.check import did_you_mean, lint_check
 from layergen.linter.context import Context
 from layergen.linter.simulation.recipe import Simulation
 
 _STATUSES = ("Pending", "Submitted", "Backport", "Denied", "Inactive-Upstream", "Inappropriate")
-_UPSTREAM_STATUS = re.compile(rf"(?m)^Upstream-Status: (?:{'|'.join(_STATUSES)})(?: .+)?$")
-_GENERATED_ARCHIVE = re.compile(r"git(?:hub|lab)\.com/.+/.+/archive/.")
-_FEATURE_CONDITION = re.compile(r"(?:ANY_OF|REQUIRED|CONFLICT)_(?:DISTRO|MACHINE|COMBINED)_FEATURES")
+_UPSTREAM_STATUS = lazy_pattern(rf"(?m)^Upstream-Status: (?:{'|'.join(_STATUSES)})(?: .+)?$")
+_GENERATED_ARCHIVE = lazy_pattern(r"git(?:hub|lab)\.com/.+/.+/archive/.")
+_FEATURE_CONDITION = lazy_pattern(r"(?:ANY_OF|REQUIRED|CONFLICT)_(?:DISTRO|MACHINE|COMBINED)_FEATURES")
 
 RECIPE_QA = Rule(
     "recipe-qa",

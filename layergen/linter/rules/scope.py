@@ -11,19 +11,20 @@ from layergen.bitbake.recipe import Recipe
 from layergen.bitbake.sources import local_name
 from layergen.bitbake.variables import Setting, is_literal
 from layergen.diagnostics import Finding, Location, Rule
+from layergen.formats.patterns import lazy_pattern
 from layergen.linter.check import lint_check
 from layergen.linter.context import Context
 from layergen.linter.subjects import is_self_contained
 from layergen.project.layer import recipe_name
 
 # BitBake reads these from the configuration, before it parses a recipe.
-_GLOBAL = re.compile(r"BBFILES|BBMASK|BBLAYERS|INHERIT|INIT_MANAGER|(?:PREFERRED|REQUIRED)_VERSION_.*")
+_GLOBAL = lazy_pattern(r"BBFILES|BBMASK|BBLAYERS|INHERIT|INIT_MANAGER|(?:PREFERRED|REQUIRED)_VERSION_.*")
 # The kernel, the init system and the packagegroups read these.
-_FOR_OTHER_RECIPES = re.compile(
+_FOR_OTHER_RECIPES = lazy_pattern(
     r"(?:DISTRO|MACHINE)_FEATURES|MACHINE_(?:ESSENTIAL_)?EXTRA_R\w+|KERNEL_(?:MODULE_AUTOLOAD|FEATURES)|SERIAL_CONSOLES"
     r"|VIRTUAL-RUNTIME_init_manager|DEFAULT_TIMEZONE|RPI_EXTRA_CONFIG|ENABLE_(?:UART|I2C|SPI_BUS)"
 )
-_FOR_IMAGES = re.compile(
+_FOR_IMAGES = lazy_pattern(
     r"(?:EXTRA_)?IMAGE_FEATURES|IMAGE_(?:FSTYPES|BOOT_FILES|ROOTFS_\w+)|CORE_IMAGE_EXTRA_INSTALL|EXTRA_USERS_PARAMS"
     r"|ROOTFS_POSTPROCESS_COMMAND|WKS_FILE|PACKAGE_EXCLUDE"
 )

@@ -12,6 +12,7 @@ from layergen.bitbake.evaluator import UNKNOWN, Part
 from layergen.bitbake.shell import Command
 from layergen.bitbake.sources import Source
 from layergen.diagnostics import Finding, Location, Rule
+from layergen.formats.patterns import lazy_pattern
 from layergen.formats.text import read_text
 from layergen.linter.check import did_you_mean, lint_check
 from layergen.linter.context import Context
@@ -22,7 +23,7 @@ from layergen.linter.simulation.tree import WORKDIR, as_in_recipe
 
 _MAX_READ = 1 << 20
 # Not olddefconfig and savedefconfig, which keep the options.
-_DEFCONFIG_TARGET = re.compile(r"(?:[-\w.]+_)?defconfig|all(?:no|yes|mod|def)config|tinyconfig")
+_DEFCONFIG_TARGET = lazy_pattern(r"(?:[-\w.]+_)?defconfig|all(?:no|yes|mod|def)config|tinyconfig")
 
 # OE-Core: S in conf/bitbake.conf, and do_unpack in base.bbclass.
 SOURCE_LOCATION = Rule(

@@ -13,6 +13,7 @@ from layergen.bitbake.recipe import Recipe
 from layergen.bitbake.syntax import RECIPE_SUFFIXES
 from layergen.bitbake.variables import Setting
 from layergen.diagnostics import Edit, Finding, Rule
+from layergen.formats.patterns import lazy_pattern
 from layergen.linter.check import lint_check
 from layergen.linter.context import Context
 from layergen.linter.subjects import MetadataFile
@@ -28,7 +29,7 @@ _APPEND_OPTIONS = {
     "EXTRA_OECONF": ("autotools", "autotools-brokensep"),
     "EXTRA_OEMESON": ("meson",),
 }
-_FIRST_BRANCH = re.compile(r"""^\$\{@bb\.utils\.contains\((?:\s*['"][^'"]*['"]\s*,){2}\s*['"]([^'"]*)['"][^}]*\}""")
+_FIRST_BRANCH = lazy_pattern(r"""^\$\{@bb\.utils\.contains\((?:\s*['"][^'"]*['"]\s*,){2}\s*['"]([^'"]*)['"][^}]*\}""")
 
 # BitBake: getVarFlag in lib/bb/data_smart.py concatenates the values.
 MISSING_SPACE = Rule(

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from layergen.bitbake.syntax import Statement
 from layergen.bitbake.variables import Setting
 from layergen.diagnostics import Edit, Finding, Location, Rule
+from layergen.formats.patterns import lazy_pattern
 from layergen.linter.check import lint_check
 from layergen.linter.context import Context
 from layergen.linter.edits import delete, replace_text
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 _WORKDIR, _UNPACKDIR = "${WORKDIR}", "${UNPACKDIR}"
 _CHECKOUT = "${UNPACKDIR}/${BP}"
-_GIT_DIRECTORY = re.compile(r"\$\{(?:WORKDIR|UNPACKDIR)\}/+git(?![^/])")
+_GIT_DIRECTORY = lazy_pattern(r"\$\{(?:WORKDIR|UNPACKDIR)\}/+git(?![^/])")
 
 # OE-Core: the checks of S, B and UNPACKDIR in insane.bbclass.
 SOURCE_FOLDER = Rule(

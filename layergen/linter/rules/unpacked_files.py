@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from layergen.bitbake.recipe import Recipe
 from layergen.bitbake.syntax import RECIPE_SUFFIXES, Statement
-from layergen.catalog.releases import Series
+from layergen.catalog.release_schema import Series
 from layergen.diagnostics import Edit, Finding, Location, Rule
+from layergen.formats.patterns import lazy_pattern
 from layergen.linter.check import lint_check
 from layergen.linter.context import Context
 from layergen.linter.subjects import MetadataFile
@@ -19,25 +19,25 @@ if TYPE_CHECKING:
     from layergen.linter.simulation.work_paths import WorkPaths
 
 _WORKDIR, _UNPACKDIR = "${WORKDIR}", "${UNPACKDIR}"
-_GIT_PARAMETER = re.compile(r";(?:destsuffix|subdir)=(git)(?![-\w.$])")
-_RELATIVE_GIT = re.compile(r"(?P<from_s>\$\{S\}/|file://|patchdir=)?(?:\.\./)+(?P<name>git)(?![-\w.$])")
+_GIT_PARAMETER = lazy_pattern(r";(?:destsuffix|subdir)=(git)(?![-\w.$])")
+_RELATIVE_GIT = lazy_pattern(r"(?P<from_s>\$\{S\}/|file://|patchdir=)?(?:\.\./)+(?P<name>git)(?![-\w.$])")
 # Reading the whole recipe is slow, so first look for a path that is not one of BitBake's own.
-_MAY_NAME_SOURCE = re.compile(
+_MAY_NAME_SOURCE = lazy_pattern(
     r"""WORKDIR(?:\}"?/+(?!temp\b|recipe-sysroot|deploy-|pseudo|pkgdata|$)|["'](?:, *True)?\) *[,+] *["'])"""
     r"""|(?:\b(?:cd|find) +|-(?:[CIL]|isystem|iquote|idirafter) *|patchdir=|\b(?:cp|mv|install) .* )"""
     r"""["']?\$\{WORKDIR\}"""
     r"|(?:UNPACKDIR\}/|\.\./|destsuffix=|subdir=)git\b"
 )
 # WORKDIR itself, as the place where a command runs or searches.
-_AS_DIRECTORY = re.compile(r"""(?:\bcd\s+|\s-C\s*|-[IL]\s*|\b(?:cp|mv|install)\s.*\s|(?P<patch>patchdir=))["']?$""")
+_AS_DIRECTORY = lazy_pattern(r"""(?:\bcd\s+|\s-C\s*|-[IL]\s*|\b(?:cp|mv|install)\s.*\s|(?P<patch>patchdir=))["']?$""")
 # A compiler's search path. With a space, -L is usually an option of find or cp.
-_SEARCH_PATH = re.compile(
+_SEARCH_PATH = lazy_pattern(
     r"""(?<![-\w])(?P<option>-L|-(?:I|isystem|iquote|idirafter) *)["']?"""
     r"""(?P<variable>\$\{(?:WORKDIR|UNPACKDIR)\})/?(?![^\s"'])"""
 )
 _HEADERS = (".h", ".hh", ".hpp", ".hxx", ".inc", ".dtsi")
 _LIBRARIES = (".a", ".so")
-_SEARCH = re.compile(r"""\bfind\s+"?\$\{WORKDIR\}/?"?\s.*?-name\s+["']?([^\s"']+)""")
+_SEARCH = lazy_pattern(r"""\bfind\s+"?\$\{WORKDIR\}/?"?\s.*?-name\s+["']?([^\s"']+)""")
 _RENAMED = "a git repository is unpacked into ${BP}, and not into git"
 _NOT_THERE = "the sources are not unpacked into WORKDIR"
 _MAX_READERS = 20

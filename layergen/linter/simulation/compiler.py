@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from layergen.bitbake.evaluator import UNKNOWN
 from layergen.bitbake.shell import Command
+from layergen.formats.patterns import lazy_pattern
 
 TOOLS = {
     "CC": "@CC ${TARGET_CC_ARCH}",
@@ -19,9 +20,9 @@ TOOLS = {
     **{name: f"@{name}" for name in ("CFLAGS", "CXXFLAGS", "CPPFLAGS", "AR", "STRIP", "BUILD_CC", "BUILD_CXX")},
 }
 """Each tool expands to a marker, so that it can be recognized in a command."""
-_CROSS = re.compile(r"@CC|@CXX|[-\w]+-linux(?:-gnu\w*)?-g(?:cc|\+\+)")
-_HOST = re.compile(r"@BUILD_CC|@BUILD_CXX|(?:/usr/bin/)?(?:g?cc|[gc]\+\+)")
-_INPUT = re.compile(r"[^-@].*\.(?:[coS]|cc|cpp|cxx)")
+_CROSS = lazy_pattern(r"@CC|@CXX|[-\w]+-linux(?:-gnu\w*)?-g(?:cc|\+\+)")
+_HOST = lazy_pattern(r"@BUILD_CC|@BUILD_CXX|(?:/usr/bin/)?(?:g?cc|[gc]\+\+)")
+_INPUT = lazy_pattern(r"[^-@].*\.(?:[coS]|cc|cpp|cxx)")
 _OPTIONS_WITH_ARGUMENT = ("-o", "-include", "-MF", "-MT")
 
 

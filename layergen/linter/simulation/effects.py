@@ -10,6 +10,7 @@ from typing import Literal
 
 from layergen.bitbake.evaluator import UNKNOWN
 from layergen.bitbake.shell import Command
+from layergen.formats.patterns import lazy_pattern
 from layergen.linter.simulation.compiler import Compilation
 from layergen.linter.simulation.tree import GLOB, WORKDIR, Entry, Tree
 
@@ -31,7 +32,7 @@ _OPTIONS = {
     "touch": ("", ""),
 }
 _SHORT = {"--directory": "-d", "--mode": "-m", "--strip": "-s", "--target-directory": "-t", "--symbolic": "-s"}
-_HOST = re.compile(r"/(?:etc|lib|opt|s?bin|usr|var)(?:/|$)")
+_HOST = lazy_pattern(r"/(?:etc|lib|opt|s?bin|usr|var)(?:/|$)")
 
 
 @dataclass(frozen=True)

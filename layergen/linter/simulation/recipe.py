@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import posixpath
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,6 +17,7 @@ from layergen.bitbake.values import Values
 from layergen.catalog.packaging import CoreClass, packaging
 from layergen.catalog.releases import Release
 from layergen.diagnostics import Location
+from layergen.formats.patterns import lazy_pattern
 from layergen.linter.simulation.compiler import TOOLS
 from layergen.linter.simulation.effects import Effects, Failure
 from layergen.linter.simulation.packages import Packages
@@ -25,7 +25,7 @@ from layergen.linter.simulation.tree import DEPLOYDIR, WORKDIR, D, Entry, Tree
 from layergen.linter.simulation.unpacking import DIRECTORIES, unpacked
 
 _TASKS = {"do_configure": WORKDIR, "do_compile": WORKDIR, "do_install": D, "do_deploy": DEPLOYDIR}
-_TOUCHES_PACKAGES = re.compile(r"""\$\{(?:D|PKGD|PKGDEST)\}|["'](?:D|PKGD|PKGDEST)["']""")
+_TOUCHES_PACKAGES = lazy_pattern(r"""\$\{(?:D|PKGD|PKGDEST)\}|["'](?:D|PKGD|PKGDEST)["']""")
 # OE-Core: package.bbclass runs the functions in these between do_install and the packages.
 _PACKAGING_HOOKS = ("PACKAGE_PREPROCESS_FUNCS", "PACKAGESPLITFUNCS", "PACKAGEFUNCS", "PACKAGEBUILDPKGD")
 

@@ -14,10 +14,11 @@ from layergen.bitbake.evaluator import UNKNOWN
 from layergen.bitbake.shell import Command
 from layergen.bitbake.values import may_be
 from layergen.diagnostics import Location
+from layergen.formats.patterns import lazy_pattern
 
 WORKDIR, D, DEPLOYDIR = "/@WORKDIR", "/@D", "/@DEPLOYDIR"
-_UNMERGED = re.compile(rf"^{D}(?=/(?:bin|sbin|lib)(?:/|$))")
-GLOB = re.compile(r"[*?\[]")
+_UNMERGED = lazy_pattern(rf"^{D}(?=/(?:bin|sbin|lib)(?:/|$))")
+GLOB = lazy_pattern(r"[*?\[]")
 
 
 def as_in_recipe(path: str) -> str:

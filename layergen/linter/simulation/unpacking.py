@@ -10,7 +10,7 @@ from layergen.bitbake.evaluator import UNKNOWN, Part
 from layergen.bitbake.recipe import Recipe
 from layergen.bitbake.sources import Source
 from layergen.bitbake.values import Values
-from layergen.catalog.releases import Series
+from layergen.catalog.release_schema import Series
 from layergen.diagnostics import Location
 from layergen.formats.archives import archive_errors, open_tar
 from layergen.linter.simulation.tree import WORKDIR, Entry, Tree

@@ -12,6 +12,7 @@ from layergen.bitbake.evaluator import UNKNOWN
 from layergen.bitbake.sources import Source
 from layergen.bitbake.syntax import Statement
 from layergen.bitbake.variables import REFERENCE
+from layergen.formats.patterns import lazy_pattern
 from layergen.formats.rootfs import is_within
 from layergen.linter.simulation.recipe import Simulation
 from layergen.linter.simulation.tree import WORKDIR
@@ -21,18 +22,18 @@ Origin = Literal["source", "beside-sources", "recipe", "unknown"]
 """`beside-sources` is any other file of a recipe that is built in WORKDIR itself."""
 
 _NAME = r"(?:\$\{[^{}]*\}|\$\w+|[-\w.+@*?%~\[\]]|\{[-\w.,]+\})+"
-SHELL_PATH = re.compile(rf'(?P<variable>\$\{{(?:WORKDIR|UNPACKDIR)\}})(?:"?/+"?(?P<name>{_NAME}))?')
-PYTHON_PATH = re.compile(rf"""getVar\(["'](?P<variable>WORKDIR)["'](?:, *True)?\) *[,+] *["']/?(?P<name>{_NAME})""")
-_PATH = re.compile(rf'\$\{{WORKDIR\}}"?/+"?(?P<name>{_NAME})(?P<below>/[^\s;]+)?')
-_URL = re.compile(r"""\b[a-z]+://(?:\$\{[^{}]*\}|[^\s"'\\])+""")
-_LOOP = re.compile(r"\bfor\s+(\w+)\s+in\s+([^;\n]+)")
-_COMMAND_END = re.compile(r"[;\n|]|&&")
-_WRITES_NEXT = re.compile(r"""(?:(?<!>)>|\s-o|\bof=|--output[= ])\s*["']?$""")
-_WRITES_ALL = re.compile(r"\b(?:mkdir|touch|tee|install\s+(?:\S+\s+)*?-d)\s")
-_WRITES_LAST = re.compile(r"\b(?:cp|mv|ln|install|rsync)\s")
-_EXTENSION = re.compile(r"(?:\.tar)?\.\w+$")
+SHELL_PATH = lazy_pattern(rf'(?P<variable>\$\{{(?:WORKDIR|UNPACKDIR)\}})(?:"?/+"?(?P<name>{_NAME}))?')
+PYTHON_PATH = lazy_pattern(rf"""getVar\(["'](?P<variable>WORKDIR)["'](?:, *True)?\) *[,+] *["']/?(?P<name>{_NAME})""")
+_PATH = lazy_pattern(rf'\$\{{WORKDIR\}}"?/+"?(?P<name>{_NAME})(?P<below>/[^\s;]+)?')
+_URL = lazy_pattern(r"""\b[a-z]+://(?:\$\{[^{}]*\}|[^\s"'\\])+""")
+_LOOP = lazy_pattern(r"\bfor\s+(\w+)\s+in\s+([^;\n]+)")
+_COMMAND_END = lazy_pattern(r"[;\n|]|&&")
+_WRITES_NEXT = lazy_pattern(r"""(?:(?<!>)>|\s-o|\bof=|--output[= ])\s*["']?$""")
+_WRITES_ALL = lazy_pattern(r"\b(?:mkdir|touch|tee|install\s+(?:\S+\s+)*?-d)\s")
+_WRITES_LAST = lazy_pattern(r"\b(?:cp|mv|ln|install|rsync)\s")
+_EXTENSION = lazy_pattern(r"(?:\.tar)?\.\w+$")
 # OE-Core: the directories that conf/bitbake.conf and the classes make in WORKDIR.
-_BITBAKES_OWN = re.compile(
+_BITBAKES_OWN = lazy_pattern(
     r"\.\.?|temp|image|build|pseudo|rootfs|package|packages-split|pkgdata.*|recipe-sysroot.*|sysroot-destdir"
     r"|license-destdir|deploy-.*|sources-unpack|toolchain.*\.cmake|meson\..*|cargo_home"
 )
