@@ -120,7 +120,11 @@ def test_petalinux_boots_a_copy_and_the_stock_user_logs_in(layergen, install):
     layergen("test", project, *WITHOUT_HEALTH).expect(0, "pass  test as root")
 
     assert snapshot(project / "images") == before
-    assert sorted(os.listdir(project / "build")) == ["layergen-console.log", "layergen-demo.json"]
+    assert sorted(os.listdir(project / "build")) == [
+        "layergen-console.log",
+        "layergen-demo.fingerprint",
+        "layergen-demo.json",
+    ]
     assert not subprocess.run(["pgrep", "-f", f"{Path.cwd()}/pmu"], capture_output=True).stdout
 
 

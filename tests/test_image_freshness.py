@@ -57,13 +57,12 @@ def test_each_kind_of_change_is_noticed_until_it_is_undone(project):
     assert "has changed since 'layergen build' inspected it" in stale()
 
 
-def test_the_result_of_an_older_layergen_opens_and_the_upgrade_is_named(project):
+def test_the_result_of_an_older_layergen_opens_and_is_out_of_date(project):
     build()
     (project / "layergen-demo.fingerprint").unlink()
-    assert "no readable record" in stale()
     result = project / "layergen-demo.json"
-    write(result, result.read_text().replace('"layer_digest": ""', '"layer_digest": "of other generated text"'))
-    assert "or layergen was upgraded" in stale()
+    write(result, result.read_text().replace("{", '{"layer_digest": "0123",', 1))
+    assert "no readable record" in stale()
 
 
 def test_test_refuses_and_the_others_warn(layergen, host, project):
@@ -122,7 +121,6 @@ def test_a_variant_is_stale_after_a_change_to_the_base(project):
 def test_digests_are_private_and_unchanged_files_are_not_read(project, monkeypatch):
     build()
     assert (project / "layergen-demo.fingerprint").stat().st_mode & 0o077 == 0
-    assert '"layer_digest": ""' in (project / "layergen-demo.json").read_text()
     monkeypatch.setattr("layergen.image.freshness.digests", pytest.fail)
     assert not stale()
 

@@ -8,11 +8,11 @@ from pathlib import Path
 import pytest
 
 import layergen as api
-from layergen.image.result import BuiltImage, layer_digest, save_result
+from layergen.image.result import BuiltImage
 from layergen.inventory.gather import is_copyleft
 from layergen.inventory.page import tiles
-from layergen.layer import render
 from tests.support import bitbake, projects
+from tests.support.built_image import record_image
 from tests.support.cli import manifest, write
 
 ODD = "</table><script>alert('&')</script>"
@@ -46,13 +46,12 @@ def built(packages=PACKAGES, cves=CVES, suffix=".json", body="packages: [nano]")
     }
     result = BuiltImage(
         image=write("image.wic"),
-        layer_digest=layer_digest(render(target)),
         package_list=write("list", "".join(f"{listed[name]} arm {facts[0]}\n" for name, facts in packages.items())),
         variables=write("testdata.json", '{"FEATURE_PACKAGES_splash": "nano"}'),
         pkgdata=[Path("pkgdata")],
         cves=write(f"cves{suffix}", texts[suffix]) if cves else None,
     )
-    save_result(target, result)
+    record_image(target, result)
     return target
 
 

@@ -12,10 +12,10 @@ from pathlib import Path
 import pytest
 
 import layergen as api
-from layergen.image.result import BuiltImage, layer_digest, save_result
+from layergen.image.result import BuiltImage
 from layergen.inventory.report import read_report
-from layergen.layer import render
 from tests.support import projects
+from tests.support.built_image import record_image
 from tests.support.cli import manifest, write
 
 ID = "CVE-2025-0001"
@@ -40,13 +40,12 @@ def built(*issues, entry="", also=(), variables=(), keys="maintainer: Example Lt
         write(f"pkgdata/runtime-reverse/{name}", f"PN: {name}\nPKGSIZE:{name}: 1\n")
     result = BuiltImage(
         image=write("image.wic", "image"),
-        layer_digest=layer_digest(render(target)),
         package_list=write("list", "".join(f"{name} arm 1\n" for name in ("busybox", *also))),
         variables=write("testdata.json", json.dumps({"CVE_CHECK_DIR": "tmp/cve"} | dict(variables))),
         pkgdata=[Path("pkgdata")],
         cves=cve_report("cves.json", busybox=[issue("Patched", id="CVE-2020-0001"), *issues]),
     )
-    save_result(target, result)
+    record_image(target, result)
     return target
 
 

@@ -12,14 +12,12 @@ from pydantic import BaseModel, ValidationError
 from layergen import rules
 from layergen.diagnostics import Finding, Location, counted, short
 from layergen.image.build_inputs import Inputs, ProjectState, changed_paths, digest_of, project_state
-from layergen.image.result import BuiltImage, layer_digest, load_result, result_path
+from layergen.image.result import BuiltImage, load_result, result_path
 from layergen.layer.layer import Layer
 from layergen.manifest.target import Target
 from layergen.project.destination import Destination
 from layergen.project.digests import digests
 from layergen.project.record import files_of
-
-_MANIFEST_CHANGED = "the manifest has changed since the image was built"
 
 
 class InputFile(BaseModel):
@@ -51,16 +49,7 @@ def staleness(build_target: Target, layer: Layer, built: BuiltImage) -> Finding 
 def _why_stale(build_target: Target, layer: Layer, built: BuiltImage) -> str:
     recorded, paths = _load(build_target), _input_paths(build_target, layer)
     if recorded is None:
-        # layergen 0.1.0 wrote no fingerprint, only a digest of the generated text.
-        if not built.layer_digest:
-            return "there is no readable record of the image's inputs"
-        if built.layer_digest != layer_digest(_own_layer(build_target, layer)):
-            return f"{_MANIFEST_CHANGED}, or layergen was upgraded"
-        built_at = result_path(build_target).stat().st_mtime_ns
-        if newer := [path for path in paths.values() if path.stat().st_mtime_ns > built_at]:
-            return _changed_files(newer)
-        is_newer = project_state(build_target, Inputs(), ProjectState()).changed_at > built_at
-        return "the project has changed since the image was built" if is_newer else ""
+        return "there is no readable record of the image's inputs"
     if built.image.exists() and _status(built.image) != recorded.image_status:
         return f"{short(built.image)} has changed since 'layergen build' inspected it"
     if not recorded.rootfs:
@@ -75,7 +64,7 @@ def _why_stale(build_target: Target, layer: Layer, built: BuiltImage) -> str:
     if paths.keys() != recorded.inputs.keys():
         return "input files were added or removed since the image was built"
     if (present.rootfs, present.packaging) != (recorded.rootfs, recorded.packaging):
-        return _MANIFEST_CHANGED
+        return "the manifest has changed since the image was built"
     return _changed_files(changed_paths(build_target, recorded.project))
 
 

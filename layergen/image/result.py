@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import hashlib
 from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
 from layergen.diagnostics import BadInput, short
-from layergen.layer.layer import Layer
 from layergen.manifest.target import Target
 
 InitSystem = Literal["systemd", "sysvinit", ""]
@@ -26,8 +24,6 @@ class BuiltImage(BaseModel):
     image: Path
     """The SD image or, for a board without one, the BSP's own artifact. It may be compressed."""
     package_list: Path
-    layer_digest: str = ""
-    """Only layergen 0.1.0 wrote this. It is now in the fingerprint, which other users cannot read."""
     root_partition: int = 0
     """The partition number, from 1. It is 0 for a bare file system or an unreadable image."""
     kernel: Path | None = None
@@ -78,13 +74,6 @@ def result_path(target: Target) -> Path:
     assert target.project
     image = "" if target.image == target.images[0] else f".{target.image}"
     return target.project.build_directory / f"layergen-{target.full_name}{image}.json"
-
-
-def layer_digest(layer: Layer) -> str:
-    """Return the digest that layergen 0.1.0 stored. It covers the generated text, but not the input files."""
-    texts = sorted((path, file.content if isinstance(file.content, str) else "") for path, file in layer.files.items())
-    conf = [line.text for lines in layer.conf.values() for line in lines]
-    return hashlib.sha256(repr((texts, conf, [line.text for line in layer.lines])).encode()).hexdigest()
 
 
 def save_result(target: Target, result: BuiltImage) -> None:

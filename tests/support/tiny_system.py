@@ -11,13 +11,14 @@ from pathlib import Path
 import pytest
 
 from layergen.features import FEATURES
-from layergen.image.result import BuiltImage, layer_digest, save_result
+from layergen.image.result import BuiltImage
 from layergen.layer import render
 from layergen.manifest.load import read_manifest
 from layergen.manifest.resolution import resolve
 from layergen.manifest.target import Selection
 from layergen.project import open_project
 from tests.support import projects
+from tests.support.built_image import record_image
 from tests.support.cli import write, write_tree
 from tests.support.tools import script
 
@@ -73,7 +74,7 @@ def record_build(project, image, **facts):
     target = target_in(project)
     target.project.build_directory.mkdir(exist_ok=True)
     facts.setdefault("package_list", image.with_suffix(".manifest"))
-    save_result(target, BuiltImage(image=image, layer_digest=layer_digest(render(target)), **facts))
+    record_image(target, BuiltImage(image=image, **facts))
 
 
 def build(programs=None, installed=None):
