@@ -169,5 +169,5 @@ def _content(path: str) -> object:
 
 
 def digest_of(value: object) -> str:
-    """Return a digest of a value that is made of strings, numbers and ordered containers."""
+    """Return a digest of a value that is made of strings, numbers, sections and ordered containers."""
     return hashlib.sha256(repr(value).encode()).hexdigest()

@@ -143,9 +143,9 @@ def _input_paths(build_target: Target, layer: Layer) -> dict[str, Path]:
 
 
 def _fingerprint(build_target: Target, layer: Layer, previous: Fingerprint | None) -> Fingerprint:
-    own, image = _own_layer(build_target, layer), build_target.manifest.image
-    rootfs: list[object] = [image.model_dump_json(exclude={"wic", "boot"}), sorted(own.directories)]
-    packaging: list[object] = [image.model_dump_json(include={"wic", "boot"})]
+    own, image_keys = _own_layer(build_target, layer), dict(build_target.manifest.image)
+    packaging: list[object] = [image_keys.pop("wic"), image_keys.pop("boot")]
+    rootfs: list[object] = [image_keys, sorted(own.directories)]
     for name, file in sorted(own.files.items()):
         if not isinstance(file.content, Path):
             (packaging if name.endswith(".wks") else rootfs).append((name, file.content, file.executable))
