@@ -63,6 +63,7 @@ def test_bad_values_are_refused_at_their_lines():
         w: {bitrate: 500000, address: 192.0.2.1/24}  # error(CAN)
         x: {restart_ms: 100}  # error(needs a 'bitrate')
         y: {bitrate: 500000, data_bitrate: 250000}  # error(lower)
+        same: {bitrate: 500000, data_bitrate: 500000}
         z: {address: [192.0.2.9/24, "2001:db8::/127"], gateway: [192.0.2.1, "fe80::1"], dns: "2001:db8::53"}
         empty: {address: ""}  # error(no address)
         norway: {wifi: {ssid: "007", psk_file: k, country: NO}, dhcp: true, address: "2001:db8::9/64"}
@@ -131,7 +132,16 @@ def test_an_empty_value_in_a_variant_clears_the_gateway():
     assert target.variants["b"].manifest.system.network["eth0"].gateway == ()
 
 
-@pytest.mark.parametrize("content", [b"password", b"password\n\n", b"\xef\xbb\xbfpassword\r\n", KEY.encode() + b"\n"])
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"password",
+        b"password\n\n",
+        b"\xef\xbb\xbfpassword\r\n",
+        KEY.encode() + b"\n",
+        pytest.param(b"password".ljust(1024, b"\n"), id="largest file"),
+    ],
+)
 def test_the_wpa2_key_is_derived_however_the_file_was_saved(content):
     write("lab.psk", content)
     files = texts(WIFI % "")
@@ -146,6 +156,9 @@ def test_the_wpa2_key_is_derived_however_the_file_was_saved(content):
         (b"S3cret7", "wpa2", "too short"),
         (b"S3cret7x" * 8, "wpa2", "too long"),
         (b"S3cret7x" * 500, "wpa3", "too long"),
+        (b"S3cret7".ljust(129, b"x"), "wpa3", "1 to 128 bytes"),
+        pytest.param(f"S3cret7{'é' * 600}".encode(), "wpa2", "too long", id="limit inside a character"),
+        pytest.param(b"S3cret7x".ljust(1024, b"\n") + b"x", "wpa2", "more than 1024 bytes", id="text after the limit"),
         ("S3cret7x".encode("utf-16"), "wpa2", "not UTF-8"),
         (b"S3cret7x\xe9", "wpa2", "not UTF-8"),
         (b"network={\n\tpsk=S3cret7x\n}\n", "wpa2", "more than one line"),

@@ -32,10 +32,15 @@ def read_key(wifi: Wifi, origin: Location, layer: Layer) -> str:
     if not wifi.psk_file or not check_downloaded(wifi.psk_file, origin, layer):
         return ""
     with wifi.psk_file.open("rb") as stream:
-        content = stream.read(_MAX_FILE_BYTES).removeprefix(codecs.BOM_UTF8).rstrip(b"\r\n")
+        saved = stream.read(_MAX_FILE_BYTES + 1)
+    content = saved.removeprefix(codecs.BOM_UTF8).rstrip(b"\r\n")
     if _is_derived_key(content.strip()):
         content = content.strip()
-    if fault := _fault(content, wifi.security):
+    if len(saved) > _MAX_FILE_BYTES:
+        fault = f"is too long: it has more than {_MAX_FILE_BYTES} bytes"
+    else:
+        fault = _fault(content, wifi.security)
+    if fault:
         hint = "the file must contain only the passphrase, in UTF-8"
         layer.report(rules.MANIFEST_INPUT.at(origin, f"{short(wifi.psk_file)} {fault}", hint))
         return ""
