@@ -117,6 +117,14 @@ def test_a_shared_file_follows_the_last_change_and_goes_with_the_last_manifest()
     assert on_disk() == {}
 
 
+@pytest.mark.parametrize("old", ["", shared("")])
+def test_a_recipe_does_not_clash_with_the_version_that_it_replaces(old):
+    write("layer/conf/layer.conf", 'BBFILES += "${LAYERDIR}/recipes-*/*/*.bb"\n')
+    applied({"recipes-a/a/a_1.bb": old})
+    plan = planned({"recipes-a/a/a_2.bb": ""})
+    assert (plan.conflicts, changes(plan)) == ([], [("create", "a_2.bb"), ("delete", "a_1.bb")])
+
+
 def test_a_shared_file_of_the_users_is_never_changed_or_deleted():
     write("layer/conf", "mine")
     for files in ({"conf": shared("1")}, {"conf": shared("2")}, {}):

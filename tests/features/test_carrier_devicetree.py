@@ -161,6 +161,7 @@ def test_each_tree_in_the_image_must_be_this_builds():
     inspect_built(f"{CARRIER}  # error(/boot/b.dtb)", {"/boot/a.dtb": ours, "/boot/b.dtb": "the kit's"})
     inspect_built(f"{CARRIER}  # error(fitImage)", {"/boot/a.dtb": ours, "/boot/fitImage": "the kit's"})
     assert "nor the deploy directory" in inspect_built(CARRIER, {}).summary
+    assert "2 device trees" in inspect_built(CARRIER, {}, {"a.dtb": ours, "b.dtb": ours}).checked
     write("acme.dts", f"{KIT}/ {{ changed; }};\n")
     inspect_built(f"{CARRIER}  # error(a.dtb and 1 more)", {}, {"a.dtb": ours, "b.dtb": ours})
 
@@ -186,6 +187,13 @@ def test_the_overlays_of_the_boot_loader_must_find_their_labels(label, mark):
     overlay = compiled(write("gpu.dts", f"/dts-v1/;\n/plugin/;\n&{label} {{ a; }};"), "dtb")
     deployed = {"a.dtb": tree, "devicetree/gpu.dtbo": overlay}
     inspect_built(CARRIER + mark, {}, deployed, "genio-350-evk", KERNEL_DEVICETREE_OVERLAYS_AUTOLOAD="gpu.dtbo")
+
+
+def test_an_absent_or_unreadable_overlay_does_not_stop_the_inspection():
+    ours = f"{mark_of(write('acme.dts', KIT)).value}\0"
+    deployed = {"a.dtb": ours, "devicetree/gpu.dtbo": "no blob"}
+    listed = {"KERNEL_DEVICETREE_OVERLAYS_AUTOLOAD": "absent.dtbo gpu.dtbo"}
+    assert "1 device tree" in inspect_built(CARRIER, {}, deployed, "genio-350-evk", **listed).checked
 
 
 @pytest.mark.parametrize(("running", "outcome"), [(True, "passed"), (False, "failed")])

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 import layergen
+from layergen.resolved import verify
 from tests.support import bitbake
 from tests.support.cli import manifest, write
 from tests.support.effects import assert_marked, lint_marked, refusal
@@ -71,6 +72,7 @@ def test_a_variant_adds_entries_but_changes_none():
 
 
 GROUP = f'CVE_STATUS_GROUPS = "SITE"\nSITE = "{ID}"\n'
+LATER_GROUP = f'CVE_STATUS_GROUPS:append:pn-base-files = " BSP"\nBSP = "{ID}"\n'
 
 
 @pytest.mark.parametrize(
@@ -82,6 +84,9 @@ GROUP = f'CVE_STATUS_GROUPS = "SITE"\nSITE = "{ID}"\n'
         ("scarthgap", "[]", f'CVE_STATUS[{ID}] = "unpatched"\n', "error(distro.conf:1 overrides)"),
         ("scarthgap", "[]", GROUP, "error(the group SITE)"),
         ("scarthgap", "base-files", GROUP, ""),
+        ("scarthgap", "base-files", LATER_GROUP, "error(the group BSP)"),
+        ("scarthgap", "base-files", LATER_GROUP.replace(ID, "CVE-2025-0002"), ""),
+        ("scarthgap", "base-files", 'LAYERGEN_CVE_2025_0001[status] = "unpatched"\n', "error(distro.conf:1 overrides)"),
         ("scarthgap", "base-files", 'CVE_STATUS_GROUPS:remove = "LAYERGEN_CVE_2025_0001"\n', "error(lacks)"),
         ("scarthgap", "base-files", f'CVE_STATUS[{ID}] = "fixed-version"\n', "warning(already has a status)"),
         ("scarthgap", "nano", "", "warning(not built)"),
@@ -93,6 +98,24 @@ def test_the_resolved_build_has_the_triage(release, recipes, distro, mark):
     verification = verified({"classes/cve-check.bbclass": ""}, distro=f'{distro}INHERIT += "cve-check"\n')
     assert_marked(verification.findings)
     assert "1 triaged CVE" in verification.checked
+
+
+@pytest.mark.parametrize("release", ["kirkstone", "scarthgap"])
+def test_an_open_status_needs_no_line_in_the_resolved_build(release):
+    body = f"image: {{base: vendor-image}}\ncves: {{{ID}: {{status: affected, reason: a}}}}"
+    manifest(body, board="generic", release=release)
+    verification = verified({"classes/cve-check.bbclass": ""}, distro='INHERIT += "cve-check"\n')
+    assert verification.findings == [] and "1 triaged CVE" in verification.checked
+
+
+def test_a_status_that_bitbake_never_reads_has_no_effect():
+    body = (
+        f"image: {{base: vendor-image}}\ncves: {{{ID}: {{status: fixed, reason: a}}}}  # error(does not read the line)"
+    )
+    manifest(body, board="generic", release="scarthgap")
+    built = verified({"classes/cve-check.bbclass": ""}, distro='INHERIT += "cve-check"\n')
+    del built.rootfs.flag_history["CVE_STATUS", ID]
+    assert_marked(verify(built.target, built.layer, built.resolution).findings)
 
 
 def test_without_a_cve_check_the_triage_is_not_checked():

@@ -83,6 +83,12 @@ def test_which_files_get_a_temporary_name():
     assert recipe.partition("RPROVIDES")[2].split('"')[1].split() == ["\\", "/usr/bin/yes", "\\"]
 
 
+def test_a_temporary_name_must_fit_the_file_system():
+    longest = "é" * 121  # With the suffix, it has 255 bytes.
+    recipe = generated(f"files: {{/etc/{longest}: a, /etc/{longest}x: b}}", {"a": "", "b": ""})["demo-files_1.0.bb"]
+    assert [line.split()[1] for line in recipe.splitlines() if "mv ${PKGD}" in line] == [f"${{PKGD}}'/etc/{longest}'"]
+
+
 def test_a_file_must_not_undo_a_key_or_weaken_ssh():
     body = """
     system: {hostname: cam, network: {eth0: dhcp}}

@@ -24,7 +24,7 @@ MERGES = 'addtask patch\ndo_configure() {\n    merge_config.sh ${@d.getVar("SRC_
 RECIPES = {
     "box_1.0.bb": f'PACKAGES += "box-tools"\nPROVIDES = "crate"\nrequire options.inc\n{MERGES}',
     "options.inc": OPTIONS,
-    "plain.bb": "",
+    "plain.bb": 'CONFFILES = "/etc/plain.cfg"\n',  # Only a task can merge a fragment.
     "plain2_1.0.bb": "",
     "early_1.0.bb": OPTIONS + "inherit ${@bb.utils.contains('PACKAGECONFIG', 'extra', 'packagegroup', '', d)}\n",
 }
@@ -116,6 +116,7 @@ def test_bitbakes_result_is_checked():
       early: {config: {A: y}}  # error(does not fetch)
       plain2: {config: {A: y}}  # error(BBMASK)
       box-tools: {config: {A: y}}  # error('box')
+      crate: {config: {A: y}}  # error('box')
       absent: {config: {A: y}}  # error(not built)
     """
     write("a.patch", PATCH)

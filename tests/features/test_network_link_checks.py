@@ -22,6 +22,7 @@ system:
     wlan0: {wifi: {ssid: lab, psk_file: lab.psk, security: wpa3, country: DE}}
     can0: {bitrate: 500000}
 """
+WPA2 = NETWORK.replace("wpa3", "wpa2")
 WANTS = "/etc/systemd/system/sys-subsystem-net-devices-{0}.device.wants/demo-link-{0}.service"
 BUILT_IN, LOADABLE = "/lib/modules/6.6/modules.builtin", "/lib/modules/6.6/modules.dep"
 CORE = "kernel/net/wireless/cfg80211.ko:\nkernel/net/can/can-raw.ko:\nkernel/drivers/net/can/dev/can-dev.ko:\n"
@@ -137,6 +138,10 @@ def test_wifi_without_a_network_needs_a_supplicant_of_the_users():
         (NETWORK, "systemd networkmanager", 'PACKAGE_EXCLUDE = "iproute2-ip"', ["lacks wifi", "needs iproute2-ip"]),
         (NETWORK, "wireless-regdb", "", ["lacks ipv6", "conflicts with wireless-regdb-static"]),
         ("system: {network: {wlan0: dhcp}}  # layergen: ignore wifi-network", "", "", ["has no supplicant"]),
+        ("system: {network: {wlan0: dhcp}}  # layergen: ignore wifi-network", "iwd", "", []),
+        (WPA2, "systemd networkmanager-daemon", 'DISTRO_FEATURES = "wifi"', ["without its Wi-Fi plugin"]),
+        (WPA2, "systemd", 'PACKAGE_EXCLUDE = "iw"', ["Wi-Fi needs iw"]),
+        (WPA2, "", 'DISTRO_FEATURES = "ipv6"', []),
     ],
 )
 def test_the_resolved_build(body, packages, distro, expected):
@@ -144,7 +149,8 @@ def test_the_resolved_build(body, packages, distro, expected):
     manifest(f"{body}\nimage: {{base: vendor-image}}", board="qemuarm64", release="scarthgap")
     vendor = {"packagegroup-boot.bb": f'RDEPENDS:${{PN}} = "{packages}"\n', "classes/systemd.bbclass": ""}
     core = 'BPN = "${PN}"\n'
-    found = [
-        each.message for each in verified(vendor, core=core, distro=f"{distro}\n").findings if each.rule == "network"
-    ]
+    verification = verified(vendor, core=core, distro=f"{distro}\n")
+    found = [each.message for each in verification.findings if each.rule == "network"]
     assert len(found) == len(expected) and all(said in each for said, each in zip(expected, found, strict=True)), found
+    assert any("supports WPA3" in each for each in verification.unchecked) == ("wpa3" in body)
+    assert ("the packages for Wi-Fi" in verification.checked) == ("ssid" in body)

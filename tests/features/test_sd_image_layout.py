@@ -86,6 +86,14 @@ def test_a_label_is_compared_as_far_as_fat_stores_it():
     assert inspection("wks: a.wks", [("root", 1)]) == [("the layout in a.wks", "")]
 
 
+def build_messages(wic, variables, board="qemuarm64"):
+    image = SimpleNamespace(
+        get=lambda name: variables.get(name, ""), words=lambda name: variables.get(name, "").split()
+    )
+    findings = build_checks.check(SimpleNamespace(image=image, target=loaded(f"image: {{wic: {{{wic}}}}}", board)))
+    return [finding.message for finding in findings]
+
+
 @pytest.mark.parametrize(
     ("wic", "variables", "said"),
     [
@@ -97,11 +105,26 @@ def test_a_label_is_compared_as_far_as_fat_stores_it():
     ],
 )
 def test_wics_inputs_are_checked_only_if_wic_runs(wic, variables, said):
-    image = SimpleNamespace(
-        get=lambda name: variables.get(name, ""), words=lambda name: variables.get(name, "").split()
-    )
-    findings = build_checks.check(SimpleNamespace(image=image, target=loaded(f"image: {{wic: {{{wic}}}}}")))
-    assert [finding.message[:8] for finding in findings] == said
+    assert [message[:8] for message in build_messages(wic, variables)] == said
+
+
+@pytest.mark.parametrize(
+    ("board", "overrides", "part", "lost"),
+    [
+        ("generic", "kit", "--source rawcopy", "--source rawcopy"),
+        ("generic", "kit", '--source bootimg-partition --sourceparams="loader=u-boot"', "loader=u-boot"),
+        ("generic", "kit", "--source bootimg-partition", None),
+        ("generic", "qemuall:kit", "--source rawcopy", None),
+        ("kv260", "kit", "--source rawcopy", None),
+        ("beaglebone-black", "kit", "--source rawcopy", None),
+    ],
+)
+def test_a_size_must_not_cost_the_sd_image_its_boot_loader(board, overrides, part, lost):
+    write("kit.wks", f"part {part}\npart / --source rootfs\n")
+    variables = {"IMAGE_FSTYPES": "wic", "WKS_FULL_PATH": "a", "IMAGE_BOOT_FILES": "Image"}
+    variables |= {"WKS_FILE": "kit.wks", "WKS_SEARCH_PATH": ".", "MACHINEOVERRIDES": overrides}
+    found = build_messages("root_size: 1G", variables, board)
+    assert [f"replaces kit.wks, and loses its '{lost}'" in message for message in found] == ([True] if lost else [])
 
 
 @pytest.mark.parametrize(

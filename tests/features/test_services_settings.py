@@ -1,14 +1,18 @@
 """Jobs, requirements, groups, state, the watchdog and init scripts: bad input, `check` and the inspection."""
 
+from dataclasses import replace
+
 import pytest
 
 import layergen
+from layergen.resolved import verify
 from tests.support.cli import manifest, write
 from tests.support.effects import assert_marked, generated, inspect_marked, lint_marked, refusal
 from tests.support.images import Link, Node, program
 from tests.support.resolving import verified
 from tests.support.rootfs import INIT, UNITS, started
 
+CLASSES = {"classes/systemd.bbclass": "", "classes/update-rc.d.bbclass": "", "classes/packagegroup.bbclass": ""}
 LEGACY = "#!/bin/sh\n. /etc/init.d/functions\ncase $1 in start) ;; status) ;; esac\n"
 
 
@@ -122,11 +126,35 @@ def test_an_installed_unit_file_needs_systemd():
 def test_check_says_it_for_the_init_system_that_bitbake_resolves(init, mark):
     write("legacy.sh", LEGACY)
     manifest(f"image: {{base: vendor-image}}{SYSV_LIMITS.replace('MARK', mark)}", board="qemuarm64")
-    classes = {"classes/systemd.bbclass": "", "classes/update-rc.d.bbclass": "", "classes/packagegroup.bbclass": ""}
-    verification = verified(classes, distro=f'VIRTUAL-RUNTIME_init_manager = "{init}"\n')
+    verification = verified(CLASSES, distro=f'VIRTUAL-RUNTIME_init_manager = "{init}"\n')
     assert_marked(verification.findings)
     assert ("cronie" in verification.installed) == (init == "sysvinit")
     assert "initd-functions" in verification.installed
+
+
+@pytest.mark.parametrize(("init", "mark"), [("sysvinit", "error(does not install cronie)"), ("systemd", "")])
+def test_a_job_needs_cronie_only_without_systemd(init, mark):
+    body = f"""
+    image: {{base: vendor-image}}
+    services:
+      job: {{command: sleep 1, schedule: daily}}  # {mark}
+      absent: {{command: sleep 1, schedule: daily, install: false}}
+      client: {{command: sleep 1, requires: [server, dbus]}}
+      server: {{command: sleep 1}}
+    """
+    manifest(body, board="qemuarm64")
+    distro = f'VIRTUAL-RUNTIME_init_manager = "{init}"\nRDEPENDS:${{PN}}:remove = "cronie"\n'
+    verification = verified(CLASSES, distro=distro)
+    assert_marked(verification.findings)
+    assert "3 services" in verification.checked
+    assert [each.split()[1] for each in verification.unchecked if " exists" in each] == ["dbus.service"]
+
+
+def test_cronie_is_not_missed_without_bitbakes_cache():
+    manifest("image: {base: vendor-image}\nservices: {job: {command: sleep 1, schedule: daily}}", board="qemuarm64")
+    full = verified(CLASSES, distro='VIRTUAL-RUNTIME_init_manager = "sysvinit"\n')
+    verification = verify(full.target, full.layer, replace(full.resolution, parsed={}))
+    assert verification.findings == [] and "1 service" in verification.checked
 
 
 SERVICES = """

@@ -100,13 +100,24 @@ def test_the_slots_tree_has_the_overlays_of_the_bsp_and_of_the_manifest():
         ('INCOMPATIBLE_LICENSE = "GPL-3.0*"\nINCOMPATIBLE_LICENSE_EXCEPTIONS = "grub-efi:GPL-3.0-only"', None),
         ('INCOMPATIBLE_LICENSE = "LGPL-3.0* GPL-3.0*"', "excludes GPL-3.0-only"),
         ('GRUB_BUILDIN:remove = "tar"', "built without tar"),
+        ('GRUB_BUILDIN = "all"\nGRUB_BUILDIN:remove = "tar"', None),
     ],
 )
 def test_the_resolved_build_has_a_grub_that_may_ship(distro, said):
     manifest(UPDATES + "image: {base: vendor-image}", **PC)
     recipes = {"grub-efi_2.12.bb": 'GRUB_BUILDIN ?= "boot"\n', "classes/bundle.bbclass": "", "conf/image-uefi.conf": ""}
-    found = messages(grub_checks.check_build(verified(recipes, distro=f"{distro}\n")))
+    verification = verified(recipes, distro=f"{distro}\n")
+    found = [message for message in messages(verification.findings) if "GRUB" in message]
     assert [said in message for message in found] == ([True] if said else [])
+    assert "GRUB's modules and license" in verification.checked
+
+
+@pytest.mark.parametrize(("board", "missing"), [("genericx86-64", ["rauc", "grub-efi"]), ("qemuarm64", ["rauc"])])
+def test_only_a_board_that_boots_with_grub_must_build_it(board, missing):
+    manifest(UPDATES + "image: {base: vendor-image}", board=board, release="scarthgap")
+    verification = verified({"classes/bundle.bbclass": "", "conf/image-uefi.conf": ""})
+    assert re.findall(r"does not build ([-\w]+)", " ".join(messages(verification.findings))) == missing
+    assert "the slots' boot files" in verification.checked
 
 
 @needs("mke2fs", "mcopy")

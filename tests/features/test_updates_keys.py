@@ -8,6 +8,7 @@ import ssl
 import subprocess
 from datetime import datetime, timedelta, timezone
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -116,6 +117,21 @@ def test_a_keyring_with_anything_else_is_an_error_and_stays_out_of_the_layer():
 )
 def test_the_keyring_must_let_a_device_accept_bundles_for_years(keyring, expected):
     assert [each[: len(expected)] for each in keyring_findings(loaded(keyring))] == [expected] * bool(expected)
+
+
+@pytest.mark.parametrize(
+    ("keyring", "expected"),
+    [
+        ("[month.pem, ca.pem]", "warning: 'CN=month' expired on"),
+        ("[ca.pem, plain.pem]", "warning: 'CN=plain' expired on"),
+        ("month.pem", "error: a device will refuse every bundle"),
+    ],
+)
+def test_an_expired_certificate_is_only_a_warning_while_a_root_ca_lasts(monkeypatch, keyring, expected):
+    later = SimpleNamespace(now=lambda zone: datetime.now(zone) + timedelta(days=101))
+    monkeypatch.setattr(keyring_checks, "datetime", later)
+    [finding] = keyring_findings(loaded(keyring))
+    assert finding.startswith(expected)
 
 
 def test_without_openssl_the_keyring_is_reported_as_not_checked(monkeypatch):

@@ -41,6 +41,13 @@ def test_some_of_amds_releases_have_their_own(flow, release, expected):
     assert list(layers(f"{UPDATES}flow: {flow}", board="zcu104", release=release)) == expected
 
 
+def test_a_petalinux_release_that_drops_it_gets_the_catalogs():
+    write("catalog/amd.yaml", "- {name: 2031.1, petalinux_layers: []}\n")
+    assert list(layers(f"{UPDATES}flow: petalinux\ncatalog: catalog", board="zcu104", release="2031.1")) == [
+        "meta-rauc"
+    ]
+
+
 @pytest.mark.parametrize("entry", ["ours", "{git: 'https://example.com/forks/meta-rauc.git', branch: next}"])
 def test_the_manifest_may_supply_it_under_any_name(entry):
     write_tree(Path("ours"), META_RAUC)
