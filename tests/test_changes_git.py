@@ -52,7 +52,10 @@ def record(files="", hidden="", **keys):
 
 
 def plan_of(before=None, after=None, **keys):
-    return DestinationPlan(Destination.of_layer(at()), before or record(), after or record(), True, True, **keys)
+    plan = DestinationPlan(Destination.of_layer(at()), before or record(), after or record(), True, True)
+    for name, values in keys.items():
+        getattr(plan, name).extend(values)
+    return plan
 
 
 def block(*lines):

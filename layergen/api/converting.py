@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -64,7 +63,7 @@ def _exists_already(manifest: Path) -> BadInput:
 
 def _generate_preview(target: Target, reporter: Reporter) -> None:
     layer, directory = linted_layer(target, [rules.DEFAULT_RELEASE.id], reporter), beside_manifest(target)
-    job = generating(target, replace(layer, files=layer.files | preview_note(target)), directory)
+    job = generating(target, layer.with_files(preview_note(target)), directory)
     run_jobs([job], reporter, write=True, title=f"{short(directory)} ({target})")
 
 

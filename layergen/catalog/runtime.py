@@ -1,26 +1,23 @@
 """The interpreters and libraries that users' files may need."""
 
 from functools import cache
-from typing import Annotated
-
-from pydantic import BeforeValidator
+from typing import NamedTuple
 
 from layergen.catalog.data import load
-from layergen.formats.section import Section
 
 
-class Interpreter(Section):
+class Interpreter(NamedTuple):
     path: str
-    package: str = ""
-    is_in_core: bool = False
+    package: str
+    is_in_core: bool
     """Whether oe-core has this package in every release."""
 
 
-class Runtime(Section):
+class Runtime(NamedTuple):
     interpreters: dict[str, Interpreter]
-    toolchain_libraries: Annotated[frozenset[str], BeforeValidator(str.split)]
+    toolchain_libraries: frozenset[str]
     library_recipes: dict[str, str]
-    renamed_packages: Annotated[frozenset[str], BeforeValidator(str.split)]
+    renamed_packages: frozenset[str]
     script_runners: tuple[str, ...]
 
     def core_package(self, name: str) -> str:
@@ -31,4 +28,13 @@ class Runtime(Section):
 
 @cache
 def runtime() -> Runtime:
-    return Runtime.model_validate(load("runtime.yaml"))
+    facts, interpreters = load("runtime.yaml"), {}
+    for name, keys in facts["interpreters"].items():
+        interpreters[name] = Interpreter(keys["path"], keys.get("package", ""), keys.get("is_in_core") == "true")
+    return Runtime(
+        interpreters,
+        frozenset(facts["toolchain_libraries"].split()),
+        facts["library_recipes"],
+        frozenset(facts["renamed_packages"].split()),
+        tuple(facts["script_runners"]),
+    )

@@ -75,6 +75,9 @@ def plan_git_files(plan: DestinationPlan, wanted: Wanted) -> None:
 
 def _ignore_lines(layer: Path, plan: DestinationPlan) -> list[str]:
     """A pattern stays after its file is deleted, because other clones have the file until they apply the manifest."""
+    lines = set(_Block(plan.after.name).lines_at(layer / ".gitignore"))
+    if not lines and not plan.after.private:
+        return []
     owned = {path for path in map(plan.destination.path, plan.after.files) if layer in path.parents}
     if not owned:
         return []
@@ -84,7 +87,6 @@ def _ignore_lines(layer: Path, plan: DestinationPlan) -> list[str]:
         public.update(entry for entry in (path, *path.parents) if layer in entry.parents)
     # A copied .gitignore could re-include the files next to it, unless their whole directory is ignored.
     private |= {path.parent for path in private if path.name == ".gitignore"} - public
-    lines = set(_Block(plan.after.name).lines_at(layer / ".gitignore"))
     lines.update(pattern_for(path, layer) for path in private)
     lines.difference_update(pattern_for(path, layer) for path in public)
     lines.discard(_STAGED_FILES)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -79,26 +78,28 @@ class Move(NamedTuple):
     destination: Path
 
 
-@dataclass(eq=False, repr=False)
 class DestinationPlan:
-    destination: Destination
-    before: Record
-    after: Record
-    recorded: bool
-    """Whether `before` is on disk."""
-    keeps_record: bool
-    changes: list[Change] = field(default_factory=list)
-    edits: dict[Path, ConfEdit] = field(default_factory=dict)
-    """The edits of the user's files, including those that change nothing."""
-    git_files: dict[Path, Callable[[bytes], bytes]] = field(default_factory=dict)
-    """The layer's .gitignore and .gitattributes, each with the function that inserts this manifest's lines."""
-    backups: list[Move] = field(default_factory=list)
-    restores: list[Move] = field(default_factory=list)
-    new_directories: list[Path] = field(default_factory=list)
-    stale_directories: list[Path] = field(default_factory=list)
-    peers_to_update: dict[str, Record] = field(default_factory=dict)
-    conflicts: list[Finding] = field(default_factory=list)
-    findings: list[Finding] = field(default_factory=list)
+    def __init__(
+        self, destination: Destination, before: Record, after: Record, recorded: bool, keeps_record: bool
+    ) -> None:
+        self.destination = destination
+        self.before = before
+        self.after = after
+        self.recorded = recorded
+        """Whether `before` is on disk."""
+        self.keeps_record = keeps_record
+        self.changes: list[Change] = []
+        self.edits: dict[Path, ConfEdit] = {}
+        """The edits of the user's files, including those that change nothing."""
+        self.git_files: dict[Path, Callable[[bytes], bytes]] = {}
+        """The layer's .gitignore and .gitattributes, each with the function that inserts this manifest's lines."""
+        self.backups: list[Move] = []
+        self.restores: list[Move] = []
+        self.new_directories: list[Path] = []
+        self.stale_directories: list[Path] = []
+        self.peers_to_update: dict[str, Record] = {}
+        self.conflicts: list[Finding] = []
+        self.findings: list[Finding] = []
 
     @property
     def record_path(self) -> Path:

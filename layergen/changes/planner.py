@@ -129,7 +129,7 @@ class _Planner:
                 self._in_the_way(path, "this symlink has local changes", f"delete it, or use {_FORCE}")
 
     def _is_cleared(self, path: Path) -> bool:
-        return not self.set_aside.isdisjoint(path.parents)
+        return bool(self.set_aside) and not self.set_aside.isdisjoint(path.parents)
 
     def _check_paths(self) -> None:
         for path in (*self.wanted.files, *self.wanted.directories):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from layergen import rules
@@ -60,7 +59,7 @@ def applying(target: Target, layer: Layer, project: Project, layer_dir: Path | N
         changes, findings = setup_config.adding(config, target, project, directory, lines)
         jobs += _editing(target.name, changes)
 
-    layer = replace(layer, files=layer.files | in_layer)
+    layer = layer.with_files(in_layer)
     if layer_dir or _has_own_record(target, project, directory):
         # Other builds may use the layer, so it has its own record and can outlive this build.
         jobs.insert(0, generating(target, layer, directory))

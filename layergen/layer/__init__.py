@@ -59,7 +59,8 @@ def _render_images(target: Target) -> Layer:
 
 
 def _render_image(target: Target) -> Layer:
-    layer = Layer(findings=list(target.findings))
+    layer = Layer()
+    layer.findings += target.findings
     for feature in target.features.values():
         feature.declare(target, layer)
     for feature in target.features.values():

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -108,62 +109,68 @@ class ConfLine:
         return None
 
 
-@dataclass(eq=False, repr=False)
 class Layer:
-    files: dict[str, File] = field(default_factory=dict)
-    directories: list[str] = field(default_factory=list)
-    """Empty directories that must exist."""
-    lines: list[Line] = field(default_factory=list)
-    conf: dict[str, list[ConfLine]] = field(default_factory=dict)
-    """The lines of the conf fragment, by the comment above them."""
-    depends: list[str] = field(default_factory=list)
-    installs: dict[str, Location] = field(default_factory=dict)
-    """The packages that the image must install."""
-    expected_files: list[ExpectedFile] = field(default_factory=list)
-    expected_directories: list[ExpectedDirectory] = field(default_factory=list)
-    declared_files: list[ExpectedFile] = field(default_factory=list)
-    """The paths of plain files and links, which are known before their package is rendered. They have no modes."""
-    ownerships: list[Ownership] = field(default_factory=list)
-    has_unlisted_files: bool = False
-    """Whether the manifest installs packages whose files are not all among the expected files."""
-    listed_dependencies: set[str] = field(default_factory=set)
-    """The recipes and packages that the manifest lists as dependencies of its own software."""
-    pypi_packages: set[str] = field(default_factory=set)
-    apps: dict[str, BuiltApp] = field(default_factory=dict)
-    services: dict[str, ExpectedService] = field(default_factory=dict)
-    recipes: dict[str, list[str]] = field(default_factory=dict)
-    """The paths of the layer's recipes, by recipe name."""
-    overlays: dict[str, FpgaOverlay] = field(default_factory=dict)
-    models: dict[str, InstalledModel] = field(default_factory=dict)
-    kernel_arguments: KernelArguments | None = None
-    kconfig: dict[str, dict[str, KconfigSetting]] = field(default_factory=dict)
-    """The symbols that the layer's Kconfig fragments set, by component ("kernel" or "uboot") and name."""
-    provider_changes: list[ProviderChange] = field(default_factory=list)
-    queries: list[str] = field(default_factory=list)
-    """Recipes, or names such as virtual/kernel, whose variables the checks of the build need."""
-    config_files: list[ConfigFile] = field(default_factory=list)
-    network_managers: set[str] = field(default_factory=set)
-    """The network managers that the layer configures."""
-    secrets: set[str] = field(default_factory=set, repr=False)
-    """Values that a feature derived from a private file, in each spelling that the image contains."""
-    accounts: dict[str, Account] = field(default_factory=dict)
-    sd_layout: SdLayout = field(default_factory=SdLayout)
-    partitions: dict[str, DataPartition] = field(default_factory=dict)
-    """The data partitions by label, in their order on the disk."""
-    persistent_paths: dict[str, PersistentPath] = field(default_factory=dict)
-    """By their path on the running system. `layer/persistence.py` says where they are stored."""
-    is_read_only: bool = False
-    """Whether the rootfs is mounted read-only."""
-    updates: UpdateScheme | None = None
-    forbidden_packages: set[str] = field(default_factory=set)
-    """Packages that a feature reports as errors if the image installs them."""
-    systemd_only: set[str] = field(default_factory=set)
-    """Packages that do not exist under another init system."""
-    variants: dict[str, Layer] = field(default_factory=dict)
-    findings: list[Finding] = field(default_factory=list)
-    lint_cache: dict[Hashable, Any] = field(default_factory=dict, repr=False)
-    """What `Feature.lint` has read for one variant, and can reuse for the others."""
-    _claims: dict[str, Location] = field(default_factory=dict)
+    def __init__(self) -> None:
+        self.files: dict[str, File] = {}
+        self.directories: list[str] = []
+        """Empty directories that must exist."""
+        self.lines: list[Line] = []
+        self.conf: dict[str, list[ConfLine]] = {}
+        """The lines of the conf fragment, by the comment above them."""
+        self.depends: list[str] = []
+        self.installs: dict[str, Location] = {}
+        """The packages that the image must install."""
+        self.expected_files: list[ExpectedFile] = []
+        self.expected_directories: list[ExpectedDirectory] = []
+        self.declared_files: list[ExpectedFile] = []
+        """The paths of plain files and links, which are known before their package is rendered. They have no modes."""
+        self.ownerships: list[Ownership] = []
+        self.has_unlisted_files = False
+        """Whether the manifest installs packages whose files are not all among the expected files."""
+        self.listed_dependencies: set[str] = set()
+        """The recipes and packages that the manifest lists as dependencies of its own software."""
+        self.pypi_packages: set[str] = set()
+        self.apps: dict[str, BuiltApp] = {}
+        self.services: dict[str, ExpectedService] = {}
+        self.recipes: dict[str, list[str]] = {}
+        """The paths of the layer's recipes, by recipe name."""
+        self.overlays: dict[str, FpgaOverlay] = {}
+        self.models: dict[str, InstalledModel] = {}
+        self.kernel_arguments: KernelArguments | None = None
+        self.kconfig: dict[str, dict[str, KconfigSetting]] = {}
+        """The symbols that the layer's Kconfig fragments set, by component ("kernel" or "uboot") and name."""
+        self.provider_changes: list[ProviderChange] = []
+        self.queries: list[str] = []
+        """Recipes, or names such as virtual/kernel, whose variables the checks of the build need."""
+        self.config_files: list[ConfigFile] = []
+        self.network_managers: set[str] = set()
+        """The network managers that the layer configures."""
+        self.secrets: set[str] = set()
+        """Values that a feature derived from a private file, in each spelling that the image contains."""
+        self.accounts: dict[str, Account] = {}
+        self.sd_layout = SdLayout()
+        self.partitions: dict[str, DataPartition] = {}
+        """The data partitions by label, in their order on the disk."""
+        self.persistent_paths: dict[str, PersistentPath] = {}
+        """By their path on the running system. `layer/persistence.py` says where they are stored."""
+        self.is_read_only = False
+        """Whether the rootfs is mounted read-only."""
+        self.updates: UpdateScheme | None = None
+        self.forbidden_packages: set[str] = set()
+        """Packages that a feature reports as errors if the image installs them."""
+        self.systemd_only: set[str] = set()
+        """Packages that do not exist under another init system."""
+        self.variants: dict[str, Layer] = {}
+        self.findings: list[Finding] = []
+        self.lint_cache: dict[Hashable, Any] = {}
+        """What `Feature.lint` has read for one variant, and can reuse for the others."""
+        self._claims: dict[str, Location] = {}
+
+    def with_files(self, files: Mapping[str, File]) -> Layer:
+        """Return a shallow copy that also has these files. They replace any at the same paths."""
+        other = copy.copy(self)
+        other.files = {**self.files, **files}
+        return other
 
     def add(self, path: str, file: File) -> None:
         rivals = [path] if path in self.files else []

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import Any
 
 from layergen.catalog.history import replacement
@@ -19,20 +18,20 @@ from layergen.project.base import RECIPES
 _SOURCE_TREE = "file://${BP}"
 
 
-@dataclass(eq=False, repr=False)
 class Recipe:
     """Collects the sources of one recipe, and then writes it.
 
     All sources unpack to ${BP}, which is the default S in every Yocto series.
     """
 
-    name: str
-    origin: Location
-    target: Target
-    layer: Layer
-    version: str = "1.0"
-    sources: list[str] = field(default_factory=list)
-    """The entries of SRC_URI."""
+    def __init__(self, name: str, origin: Location, target: Target, layer: Layer, version: str = "1.0") -> None:
+        self.name = name
+        self.origin = origin
+        self.target = target
+        self.layer = layer
+        self.version = version
+        self.sources: list[str] = []
+        """The entries of SRC_URI."""
 
     @property
     def files_directory(self) -> str:

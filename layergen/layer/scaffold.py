@@ -29,10 +29,12 @@ def render(target: Target, layer: Layer) -> None:
 
 def stand_alone(layer: Layer, target: Target) -> Layer:
     """Write the lines for the user's conf files beside the fragment. Whole files would overwrite a BSP's own."""
-    files = dict(layer.files)
+    files = {}
     for name in dict.fromkeys(line.file for line in layer.lines):
         lines = [line for line in layer.lines if line.file == name]
         text = "".join(f"{line.text}\n" for line in lines)
         is_private = any(line.is_private for line in lines)
         files[f"{FRAGMENTS}{target.name}.{name}.lines"] = File(text, target.at("name"), is_private=is_private)
-    return replace(layer, files=files, lines=[])
+    standalone = layer.with_files(files)
+    standalone.lines = []
+    return standalone

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, Generic, TypeVar
 
 from layergen.diagnostics import Finding, Rule, closest
@@ -14,13 +14,15 @@ SubjectT = TypeVar("SubjectT")
 CheckFunction = Callable[[SubjectT, Context], Iterable[Finding]]
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class LintCheck(Generic[SubjectT]):
-    rule: Rule
-    subject_type: Any
-    function: CheckFunction[SubjectT]
-    flows: tuple[FlowName, ...]
-    """If any are given, the check runs only where the flow is known to be one of them."""
+    def __init__(
+        self, rule: Rule, subject_type: Any, function: CheckFunction[SubjectT], flows: tuple[FlowName, ...]
+    ) -> None:
+        self.rule = rule
+        self.subject_type = subject_type
+        self.function = function
+        self.flows = flows
+        """If any are given, the check runs only where the flow is known to be one of them."""
 
     def findings(self, subject: Any, context: Context) -> Iterator[Finding]:
         """A finding without a hint of its own gets the rule's fix."""

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import os
-from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from layergen import rules
 from layergen.bitbake.syntax import RECIPE_SUFFIXES
@@ -18,16 +18,15 @@ _NO_METADATA = ("bitbake", "files", "lib", "scripts", "wic")
 _NOT_FOR_BITBAKE = ("ccache.conf", ".wks.inc")
 
 
-@dataclass
-class Metadata:
-    files: list[Path] = field(default_factory=list)
-    findings: list[Finding] = field(default_factory=list)
+class Metadata(NamedTuple):
+    files: list[Path]
+    findings: list[Finding]
     """About the directories that were not read."""
 
 
 def metadata_below(top: Path) -> Metadata:
     """Return the files that BitBake may parse, without sources, scripts and test data that only look like them."""
-    found, is_layer = Metadata(), DiskLayer(top).exists
+    found, is_layer = Metadata([], []), DiskLayer(top).exists
     pending, links, seen = [top], list[Path](), set[Path]()
     # Links come last, so that a directory is reported under its real name.
     while pending or links:
@@ -44,7 +43,7 @@ def metadata_below(top: Path) -> Metadata:
         except OSError as error:
             found.findings.append(rules.UNREADABLE.at(Location(here), f"cannot be read: {error.strerror}"))
             continue
-        found.files += files
+        found.files.extend(files)
         for directory in reversed(directories):
             (links if directory.is_symlink() else pending).append(directory)
     return found

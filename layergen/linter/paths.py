@@ -38,8 +38,8 @@ def _series_is_set_elsewhere(layer: DiskLayer, project: Project) -> bool:
 
 
 def _metadata_at(path: Path) -> Metadata:
-    found = metadata_below(path) if path.is_dir() else Metadata([path] if path.suffix in _LINTED else [])
-    if found == Metadata():
+    found = metadata_below(path) if path.is_dir() else Metadata([path] if path.suffix in _LINTED else [], [])
+    if not found.files and not found.findings:
         hint = f"lint takes a manifest, a layer, a project, or files that end in {', '.join(_LINTED)}"
         raise BadInput(f"there is nothing to lint in {short(path)}", hint)
     return found

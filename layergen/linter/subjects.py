@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -35,13 +34,13 @@ def is_self_contained(recipe: Recipe, *allowed_classes: str) -> bool:
     return has_simple_classes and recipe.complete and not recipe.is_append and not recipe.has_anonymous_python
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class MetadataFile:
     """One file of BitBake metadata."""
 
-    path: Path
-    parsed: Parsed
-    release: Release
+    def __init__(self, path: Path, parsed: Parsed, release: Release) -> None:
+        self.path = path
+        self.parsed = parsed
+        self.release = release
 
     @property
     def colons(self) -> bool:
@@ -164,13 +163,13 @@ class Input(NamedTuple):
         return Path(os.readlink(self.path)).name if self.path and self.path.is_symlink() else self.name
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class OverlayRecipe:
     """A recipe that builds an FPGA overlay from local files."""
 
-    recipe: Recipe
-    bbclass: OverlayClass
-    inherited_at: Location
+    def __init__(self, recipe: Recipe, bbclass: OverlayClass, inherited_at: Location) -> None:
+        self.recipe = recipe
+        self.bbclass = bbclass
+        self.inherited_at = inherited_at
 
     @classmethod
     def of(cls, recipe: Recipe, release: Release) -> OverlayRecipe | None:

@@ -73,7 +73,7 @@ class Record(BaseModel):
         project = destination.linked_project
         stored = self._switch_project(project, "") if project else self
         stored = stored.model_copy(deep=True)
-        part = PrivatePart()
+        part = PrivatePart.model_construct()
         for key in stored.private:
             if stored.files[key] != [UNDISCLOSED]:
                 part.files[key], stored.files[key] = stored.files[key], [UNDISCLOSED]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,17 +22,17 @@ class Link(NamedTuple):
     target: str
 
 
-@dataclass(eq=False, repr=False)
 class Listing:
     """The contents of a directory, in sorted order. Symlinks are not followed."""
 
-    root: Path
-    files: list[Path] = field(default_factory=list)
-    links: dict[Path, Link] = field(default_factory=dict)
-    empty_directories: list[Path] = field(default_factory=list)
-    left_out: list[Path] = field(default_factory=list)
-    irregular: list[Path] = field(default_factory=list)
-    """Devices, sockets and pipes."""
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.files: list[Path] = []
+        self.links: dict[Path, Link] = {}
+        self.empty_directories: list[Path] = []
+        self.left_out: list[Path] = []
+        self.irregular: list[Path] = []
+        """Devices, sockets and pipes."""
 
     def name(self, path: Path) -> str:
         return path.relative_to(self.root).as_posix()
