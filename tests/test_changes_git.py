@@ -54,7 +54,7 @@ def record(files="", hidden="", **keys):
 def plan_of(before=None, after=None, **keys):
     plan = DestinationPlan(Destination.of_layer(at()), before or record(), after or record(), True, True)
     for name, values in keys.items():
-        getattr(plan, name).extend(values)
+        setattr(plan, name, values)
     return plan
 
 
