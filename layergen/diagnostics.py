@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import sys
 import textwrap
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
@@ -22,6 +23,12 @@ def short(path: Path) -> str:
     """The path as the user would type it: relative if it is below the current directory."""
     relative = os.path.relpath(path)
     return os.path.abspath(path) if relative.startswith("..") else relative
+
+
+def log(logger: str, message: str, *arguments: object) -> None:
+    """Log at the level INFO. A program that has not imported `logging` has no handler, and is spared the import."""
+    if logging := sys.modules.get("logging"):
+        logging.getLogger(logger).info(message, *arguments)
 
 
 @dataclass(frozen=True)

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import logging
 import os
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
 from layergen.api.reporter import Reporter
 from layergen.changes.content import editable_bytes
-from layergen.diagnostics import BadInput, CheckFailed, Finding, count_of, counted, suggest
+from layergen.diagnostics import BadInput, CheckFailed, Finding, count_of, counted, log, suggest
 from layergen.features import FEATURES
 from layergen.flows import FLOWS
 from layergen.layer import render
@@ -21,7 +20,6 @@ from layergen.manifest.target import Selection, Target
 from layergen.project import Project, open_project
 
 StrPath = str | os.PathLike[str]
-_log = logging.getLogger(__name__)
 
 
 def load(
@@ -43,9 +41,9 @@ def load(
         for path in filter(os.path.isfile, map(opened.shared_file, opened.shared_names)):
             editable_bytes(path)
     target = resolve(read_manifest(Path(manifest)), selection, opened, features=FEATURES)
-    _log.info("%s is for %s, and adds to %s", target.document.path, target, ", ".join(target.images))
-    _log.info("the project is %s", target.project.root if target.project else "not given")
-    _log.info("the catalog adds %s", ", ".join(map(str, target.catalog.paths)) or "nothing")
+    log(__name__, "%s is for %s, and adds to %s", target.document.path, target, ", ".join(target.images))
+    log(__name__, "the project is %s", target.project.root if target.project else "not given")
+    log(__name__, "the catalog adds %s", ", ".join(map(str, target.catalog.paths)) or "nothing")
     return target
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,9 +12,7 @@ from layergen.changes.jobs import Job
 from layergen.changes.plan import Change, DestinationPlan
 from layergen.changes.private import require_untracked
 from layergen.changes.transaction import execute, locked
-from layergen.diagnostics import CheckFailed, Finding, counted, short
-
-_log = logging.getLogger(__name__)
+from layergen.diagnostics import CheckFailed, Finding, counted, log, short
 
 
 @dataclass
@@ -86,7 +83,7 @@ def run_jobs(
         for job, destination in zip(jobs, destinations, strict=True):
             findings += [*job.findings, *destination.findings]
         plan = Plan(destinations, findings, title)
-        _log.info("%s: %d changes, %d conflicts", plan.root, len(plan.changes), len(plan.conflicts))
+        log(__name__, "%s: %d changes, %d conflicts", plan.root, len(plan.changes), len(plan.conflicts))
         reporter.findings(findings)
         if write:
             plan.require_no_conflicts()

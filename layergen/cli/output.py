@@ -9,16 +9,18 @@ from pathlib import Path
 import click
 
 from layergen.diagnostics import BadInput, Finding, LayergenError, ToolFailed, short
+from layergen.formats.patterns import lazy_pattern
 
 _PASSWORD = r"""(\b(?:pass(?:word|wd)?|pwd?)(?:[-_]?hash)?["']? *:).*"""
 _COLORS = {"error": "red", "warning": "yellow", "note": "cyan"}
 _DIFF_COLORS = {"+": "green", "-": "red", "@": "cyan"}
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_UNPRINTABLE = lazy_pattern("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def printable(text: object) -> str:
     """Escape control characters, so that file contents and names cannot control the terminal."""
-    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], str(text))
+    shown = str(text)
+    return shown if shown.isprintable() else _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], shown)
 
 
 def print_result(text: object = "") -> None:

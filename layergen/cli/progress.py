@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 import os
 import time
 from collections.abc import Sequence
@@ -160,7 +159,7 @@ def _print_written(plan: DestinationPlan) -> None:
     for move in plan.backups:
         print_result(f"kept     {short(move.source)} as {short(move.destination)}")
     created = [change.path for change in plan.changes if change.verb == "create" and not change.is_users]
-    is_long = len(created) > _SHOWN_LINES and not logging.getLogger("layergen").isEnabledFor(logging.INFO)
+    is_long = len(created) > _SHOWN_LINES and not click.get_current_context().meta.get("verbose")
     if is_long:
         print_result(f"created  {len(created)} files in {short(Path(os.path.commonpath(created)))}/")
     for change in plan.changes:

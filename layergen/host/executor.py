@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import logging
 import os
 import shlex
 import shutil
@@ -17,7 +16,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Protocol
 
-from layergen.diagnostics import ToolFailed
+from layergen.diagnostics import ToolFailed, log
 from layergen.host.secrets import without_secrets
 
 if TYPE_CHECKING:
@@ -34,7 +33,6 @@ _MAX_LINE_BYTES = 1 << 20
 # An ssh control master can keep a pipe open after its client has exited.
 _DRAIN_SECONDS = 5
 _STDOUT, _STDERR = 1, 2
-_log = logging.getLogger(__name__)
 
 
 class Listener(Protocol):
@@ -191,7 +189,7 @@ class Executor:
             return None
         if not shutil.which(argv[0], path=environment.get("PATH")):
             raise ToolFailed(f"cannot run {argv[0]}: it is not installed on this machine")
-        _log.info("running %s", line)
+        log(__name__, "running %s", line)
         return environment
 
 

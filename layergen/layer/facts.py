@@ -1,7 +1,7 @@
 """The facts that features record on a `Layer`, for other features and for the engines."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -141,15 +141,15 @@ class ConfigFile(NamedTuple):
     mode: int = 0o644
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Account:
-    """A user that the manifest creates, changes or removes."""
+    """A user that the manifest creates, changes or removes. It has no repr, which would show the hash."""
 
     origin: Location
     is_removed: bool
     is_locked: bool
     has_ssh_keys: bool
-    password_hash: str = field(repr=False)
+    password_hash: str
     """Empty if the manifest sets none."""
     password_origin: Location
 
