@@ -2,6 +2,7 @@
 
 import re
 from fnmatch import fnmatchcase
+from functools import cache
 
 from layergen.catalog.releases import Release, ReleaseName
 from layergen.flows import Flow, FlowName
@@ -90,11 +91,15 @@ def _removed_package(name: str, release: Release, flow: Flow | None = None) -> t
     return packages[key], instead
 
 
+@cache
+def _literal_prefix(pattern: str) -> str:
+    return re.split(r"[*?[]", pattern)[0]
+
+
 def _matching_key(name: str, packages: dict[str, Span]) -> str:
     if name not in packages:
         for pattern in packages:
             # fnmatch compiles every pattern that it gets, so compare the literal prefix first.
-            prefix = re.split(r"[*?[]", pattern)[0]
-            if name.startswith(prefix) and fnmatchcase(name, pattern):
+            if name.startswith(_literal_prefix(pattern)) and fnmatchcase(name, pattern):
                 return pattern
     return name

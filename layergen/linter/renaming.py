@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from layergen.bitbake.core_variables import CORE_NAMES, PER_IMAGE_TYPE, PER_MACHINE, PER_PACKAGE
 from layergen.bitbake.overrides import OLD_OPERATOR, split_name, to_colons
@@ -39,6 +40,7 @@ def is_prefixed_override(word: str) -> bool:
     return _PREFIXED_OVERRIDE.fullmatch(word) is not None
 
 
+@lru_cache(maxsize=4096)  # Most recipes use the same names.
 def converted(name: str, catalog: Catalog) -> str:
     """Convert a name in the old syntax, with a colon before each known override and operation."""
     operation = OLD_OPERATOR.search(name)

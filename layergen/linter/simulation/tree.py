@@ -81,7 +81,7 @@ class Tree:
             self._unknown.setdefault(entry.path, entry)
         earlier = self._entries.get(entry.path)
         if earlier and (earlier.kind == entry.kind == "directory" or not entry.is_known):
-            entry = replace(earlier, certain=earlier.certain or entry.certain)
+            entry = replace(earlier, certain=True) if entry.certain and not earlier.certain else earlier
         elif earlier and not entry.certain:
             entry = replace(entry, source=None, mode="", linked_by=None)
         self._entries[path] = entry
