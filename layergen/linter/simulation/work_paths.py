@@ -25,6 +25,9 @@ _NAME = r"(?:\$\{[^{}]*\}|\$\w+|[-\w.+@*?%~\[\]]|\{[-\w.,]+\})+"
 SHELL_PATH = lazy_pattern(rf'(?P<variable>\$\{{(?:WORKDIR|UNPACKDIR)\}})(?:"?/+"?(?P<name>{_NAME}))?')
 PYTHON_PATH = lazy_pattern(rf"""getVar\(["'](?P<variable>WORKDIR)["'](?:, *True)?\) *[,+] *["']/?(?P<name>{_NAME})""")
 _PATH = lazy_pattern(rf'\$\{{WORKDIR\}}"?/+"?(?P<name>{_NAME})(?P<below>/[^\s;]+)?')
+_WORKDIR_ITSELF = lazy_pattern(r"""\$\{WORKDIR\}["'/]*(?![^\s;)&|])""")
+# A compiler's search paths and prefix maps.
+_ONLY_NAMES = lazy_pattern(r"-(?:I|L|isystem|iquote|idirafter|f\w+-prefix-map=)\s*\S+")
 _URL = lazy_pattern(r"""\b[a-z]+://(?:\$\{[^{}]*\}|[^\s"'\\])+""")
 _LOOP = lazy_pattern(r"\bfor\s+(\w+)\s+in\s+([^;\n]+)")
 _COMMAND_END = lazy_pattern(r"[;\n|]|&&")
@@ -91,7 +94,13 @@ class WorkPaths:
         return False
 
     def may_create_any(self, suffixes: tuple[str, ...]) -> bool:
-        """Whether the recipe writes a file with one of these suffixes to WORKDIR, or what may be a directory."""
+        """Whether the recipe writes a file with one of these suffixes to WORKDIR, or what may be a directory.
+
+        A command that is given WORKDIR itself, or that runs there, may write anything.
+        """
+        for statement in self._statements:
+            if statement.name != "S" and _WORKDIR_ITSELF.search(_ONLY_NAMES.sub("", statement.code)):
+                return True
         return any(name.endswith(suffixes) or "." not in name for name in self._created)
 
     @property
