@@ -3,8 +3,6 @@
 This module is outside the catalog package so that `--help` can list the flows without loading the catalog.
 """
 
-from __future__ import annotations
-
 from typing import Literal, NamedTuple
 
 from layergen.conf_files import LOCAL_CONF, PETALINUX_CONF

@@ -7,8 +7,6 @@ This is the only place that applies them. Three views are built on it, which dif
 - `Recipe.words` has the words under all overrides together, each with its source.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import NamedTuple
 

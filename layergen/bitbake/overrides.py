@@ -1,7 +1,5 @@
 """Override syntax: `RDEPENDS:${PN}:append` since honister, and `RDEPENDS_${PN}_append` before it."""
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """A recipe or a bbappend, read together with its includes."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence

@@ -4,8 +4,6 @@ oelint-parser accepts invalid syntax by design, so layergen has its own parser. 
 BBHandler.py in BitBake's lib/bb/parse/parse_py/, and a differential test compares the two.
 """
 
-from __future__ import annotations
-
 import ast
 import re
 import warnings

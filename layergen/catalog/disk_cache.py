@@ -25,11 +25,13 @@ def _state_of(directories: Iterable[Path]) -> bytes:
     for directory in directories:
         for entry in os.scandir(directory):
             if entry.is_file():
-                state.append(f"{entry.name} {entry.stat().st_mtime_ns} {entry.stat().st_size}")
+                status = entry.stat()
+                state.append(f"{entry.name} {status.st_mtime_ns} {status.st_size}")
     return repr(sorted(state)).encode()
 
 
 _CATALOG = Path(__file__).parent
+_INSTALLATION = hashlib.sha256(bytes(_CATALOG)).hexdigest()[:12]
 # The catalog's files and schemas, and the code that reads them. They may change after this process has imported them.
 _STATE = _state_of((_CATALOG, _CATALOG / "boards", _CATALOG.with_name("formats")))
 
@@ -53,8 +55,7 @@ def _checksum(data: bytes) -> bytes:
 
 
 def _path_of(name: str) -> Path:
-    installation = hashlib.sha256(bytes(_CATALOG)).hexdigest()[:12]
-    return _directory() / f"layergen-{installation}-{name}.pickle"
+    return _directory() / f"layergen-{_INSTALLATION}-{name}.pickle"
 
 
 def _directory() -> Path:

@@ -1,7 +1,5 @@
 """The licenses whose text is in oe-core's meta/files/common-licenses."""
 
-from __future__ import annotations
-
 from functools import cache
 from typing import NamedTuple
 

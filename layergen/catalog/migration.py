@@ -1,7 +1,5 @@
 """The mechanical changes of the migration guides."""
 
-from __future__ import annotations
-
 import re
 from functools import cache
 from typing import NamedTuple

@@ -3,8 +3,6 @@
 The user and other manifests may also have lines in these files, so each manifest keeps its own between two comments.
 """
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterable, Sequence

@@ -1,7 +1,5 @@
 """A job writes a rendered layer to one destination. project_jobs.py has the jobs for a project."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Sequence

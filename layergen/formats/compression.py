@@ -1,7 +1,5 @@
 """The compression formats of images and archives."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 

@@ -1,7 +1,5 @@
 """Read what an ELF file requires from the system that runs it."""
 
-from __future__ import annotations
-
 import itertools
 import re
 import struct

@@ -1,7 +1,5 @@
 """Read and write Kconfig .config files: PetaLinux's menus, and kernel and U-Boot configurations."""
 
-from __future__ import annotations
-
 import os
 import re
 from pathlib import Path

@@ -1,7 +1,5 @@
 """The first line of a script."""
 
-from __future__ import annotations
-
 import codecs
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Assignments of the conf fragment. They are kept as data until the fragment is written."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from layergen.bitbake.core_variables import PER_PACKAGE

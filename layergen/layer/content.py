@@ -1,7 +1,5 @@
 """Classify the files of a directory or an archive: scripts, ELF files, links and private keys."""
 
-from __future__ import annotations
-
 import posixpath
 import shutil
 import stat

@@ -1,7 +1,5 @@
 """The license variables of a generated recipe."""
 
-from __future__ import annotations
-
 import hashlib
 from typing import NamedTuple
 

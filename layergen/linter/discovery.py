@@ -1,7 +1,5 @@
 """Find the BitBake metadata below a directory."""
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
 from typing import NamedTuple

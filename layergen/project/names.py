@@ -5,8 +5,6 @@ Where Python code generates names, any name that looks like the recipe's is acce
 does not exist.
 """
 
-from __future__ import annotations
-
 import contextlib
 import fnmatch
 import itertools

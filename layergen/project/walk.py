@@ -1,7 +1,5 @@
 """List the contents of a user's input directory."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable
 from pathlib import Path

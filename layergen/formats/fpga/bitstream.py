@@ -1,7 +1,5 @@
 """Read the header of a .bit file."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Read the parts of a device tree, source or compiled, that decide whether an overlay builds and loads."""
 
-from __future__ import annotations
-
 import io
 import os
 import re

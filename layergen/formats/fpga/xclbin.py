@@ -1,7 +1,5 @@
 """Read the header of an .xclbin file. The layout is `struct axlf` in XRT's xclbin.h."""
 
-from __future__ import annotations
-
 import re
 from pathlib import Path
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Post-installation scripts that are meant for the board, but are not in pkg_postinst_ontarget."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
