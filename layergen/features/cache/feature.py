@@ -23,7 +23,8 @@ class CacheFeature(Feature):
     not_in_image = ("cache",)
 
     def render(self, target: Target, layer: Layer) -> None:
-        cache = target.manifest.cache or Cache()
+        cache = target.manifest.cache
+        assert cache  # The feature is loaded only for a manifest that has the key.
         for key, setting in _settings(cache):
             layer.configure(_COMMENT, setting, target.at("cache", key), is_optional=True)
         if cache.hashserv or cache.hashserv_upstream or cache.mirrors.sstate:
