@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from layergen import rules
@@ -22,7 +22,7 @@ from layergen.linter.engine import check, in_all_releases, lint_file, names_of, 
 from layergen.linter.rules import Group
 from layergen.linter.rules.layers import group_by_missing_layer, layer_series
 from layergen.linter.waivers import unwaived
-from layergen.project import Project, project_at
+from layergen.project import Project, enclosing_project, project_at
 from layergen.project.layer import DiskLayer
 from layergen.project.names import Names
 
@@ -61,7 +61,8 @@ class Linter:
     _contexts: dict[tuple[Path | None, ...], list[Context]] = field(default_factory=dict)
     _names: dict[tuple[Path, ...], Names] = field(default_factory=dict)
     _left_out: dict[tuple[Path, Path], bool] = field(default_factory=dict)
-    _projects: dict[Path, Project | None] = field(default_factory=dict)
+    _project_at: Callable[[Path], Project | None] = field(default_factory=lambda: cache(project_at))
+    """The paths of one run, such as those from a commit hook, share most of their parents."""
     _notes: list[Finding] = field(default_factory=list)
 
     def lint(self, path: Path) -> Iterator[Finding]:
@@ -74,7 +75,7 @@ class Linter:
     def _lint(self, path: Path) -> Iterator[Finding]:
         if not os.path.lexists(path):
             raise BadInput(f"{short(path)} does not exist")
-        opened = self._enclosing_project(path) or self.project
+        opened = enclosing_project(path, self._project_at) or self.project
         project = opened and opened.with_catalog(self.catalog)
         is_menu = project is not None and path.name in project.shared_names and path.suffix != ".conf"
         if project and (is_menu or project_at(path)):
@@ -92,15 +93,6 @@ class Linter:
             yield from metadata.findings
             for file in metadata.files:
                 yield from self._lint_file(file, project, path)
-
-    def _enclosing_project(self, path: Path) -> Project | None:
-        """The paths of one run, such as those from a commit hook, share most of their parents."""
-        for directory in (path, *path.parents):
-            if directory not in self._projects:
-                self._projects[directory] = project_at(directory)
-            if project := self._projects[directory]:
-                return project
-        return None
 
     def _other_layers(self, project: Project) -> Iterator[Finding]:
         """A layer outside the build directory may be the user's or a vendor's, so only its series is checked."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 from layergen.conf_files import BBLAYERS_CONF, PLACES
@@ -36,10 +37,10 @@ def _is_petalinux(directory: Path) -> bool:
     return any(os.path.isdir(directory / "project-spec" / part) for part in ("configs", "meta-user"))
 
 
-def enclosing_project(start: Path) -> Project | None:
+def enclosing_project(start: Path, look_in: Callable[[Path], Project | None] = project_at) -> Project | None:
     start = Path(os.path.abspath(start))
     for directory in (start, *start.parents):
-        if project := project_at(directory):
+        if project := look_in(directory):
             return project
     return None
 
