@@ -13,6 +13,7 @@ from layergen.features.network.paths import connection_file, networkd_file, supp
 from layergen.features.network.profile import profile_ssid
 from layergen.features.network.schema import Interface, of_family
 from layergen.formats.systemd_unit import Unit, read_unit
+from layergen.formats.text import without_comment_lines
 from layergen.image.drop_ins import config_directories, config_files, with_drop_ins
 from layergen.image.system import System
 from layergen.manifest.target import Target
@@ -156,7 +157,7 @@ def ifupdown_fault(name: str, interface: Interface, target: Target, system: Syst
 
 def _stanza(name: str, family: str, system: System) -> list[str]:
     """Return the words that follow the first `iface NAME FAMILY`, up to the next stanza."""
-    text = re.sub(r"(?m)^\s*#.*", "", system.text(_INTERFACES))
+    text = without_comment_lines(system.text(_INTERFACES))
     next_stanza = r"^\s*(?:iface|auto|allow-\S+|mapping)\s|\Z"
     found = re.search(rf"(?ms)^\s*iface\s+{name}\s+{family}\s(.*?)(?={next_stanza})", text)
     return found[1].split() if found else []

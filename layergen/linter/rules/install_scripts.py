@@ -7,6 +7,7 @@ from typing import NamedTuple
 from layergen.bitbake.recipe import Recipe
 from layergen.diagnostics import Finding, Location, Rule
 from layergen.formats.patterns import lazy_pattern
+from layergen.formats.text import without_comment_lines
 from layergen.linter.check import lint_check
 from layergen.linter.context import Context
 
@@ -62,7 +63,7 @@ def _never_written(script: str, place: Location) -> Iterator[Finding]:
 
 def _branches(script: str) -> _Branches | None:
     """Split a script that starts with a test of $D. None if it does not, or if the branches have tests of their own."""
-    found = _FIRST_IF.match(re.sub(r"(?m)^[ \t]*#.*", "", script))
+    found = _FIRST_IF.match(without_comment_lines(script))
     if found is None:
         return None
     test, taken, other = re.sub(r"[\s\"]", "", found["test"]), found["then"], found["else"] or ""
